@@ -1,0 +1,1 @@
+//! Random GPU-style programs and mutations of given ones, from a seed.

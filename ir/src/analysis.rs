@@ -1,0 +1,1 @@
+//! Facts about a function, kept in side tables.

@@ -1,0 +1,1 @@
+//! Sizes, alignments and offsets, as a `target datalayout` string gives them.

@@ -1,0 +1,30 @@
+//! LLVM IR as plain data, for LLVM 14 to 22 and vendor forks.
+//!
+//! Types and constants are structural and globals are referred to by name, so a function can be cloned, compared or
+//! moved to another module without a context. This crate does no I/O.
+
+pub mod analysis;
+mod attribute;
+mod constant;
+mod function;
+mod instruction;
+mod layout;
+mod metadata;
+mod module;
+mod name;
+mod types;
+mod version;
+
+pub use attribute::*;
+pub use constant::*;
+pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+pub use function::*;
+pub use instruction::*;
+pub use metadata::*;
+pub use module::*;
+pub use name::*;
+pub use num_bigint::{BigInt, BigUint};
+pub use smallvec::{SmallVec, smallvec};
+pub use smol_str::SmolStr;
+pub use types::*;
+pub use version::*;

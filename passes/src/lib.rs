@@ -1,0 +1,1 @@
+//! GPU transformations on LLVM IR.

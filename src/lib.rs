@@ -1,0 +1,1 @@
+//! Toolchains, campaigns, patch builds, triage and reports.
