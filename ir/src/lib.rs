@@ -8,6 +8,7 @@ mod attribute;
 mod constant;
 mod function;
 mod instruction;
+pub mod lane_ops;
 mod layout;
 mod metadata;
 mod module;
