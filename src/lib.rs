@@ -1,1 +1,3 @@
 //! Toolchains, campaigns, patch builds, triage and reports.
+
+pub mod finding;
