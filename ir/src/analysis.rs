@@ -1,1 +1,11 @@
 //! Facts about a function, kept in side tables.
+//!
+//! None of these recurses on the size of a function, and each takes nearly linear time.
+
+mod cfg;
+mod dominators;
+mod loops;
+
+pub use cfg::Cfg;
+pub use dominators::Dominators;
+pub use loops::{Loop, LoopId, Loops};

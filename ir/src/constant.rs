@@ -87,6 +87,25 @@ impl Constant {
         &self.0.1
     }
 
+    /// The constants written inside this one.
+    pub fn parts(&self) -> &[Constant] {
+        match self.kind() {
+            ConstantKind::Aggregate(parts) | ConstantKind::PtrAuth(parts) => parts,
+            ConstantKind::Splat(scalar) => std::slice::from_ref(scalar),
+            ConstantKind::Expr(expr) => &expr.operands,
+            _ => &[],
+        }
+    }
+
+    /// The global that this constant itself names, in any of the forms that can.
+    pub fn symbol(&self) -> Option<&Name> {
+        use ConstantKind::*;
+        match self.kind() {
+            Global(name) | BlockAddress(name, _) | DsoLocalEquivalent(name) | NoCfi(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// The unsigned value of a scalar integer that fits.
     pub fn as_u64(&self) -> Option<u64> {
         match self.kind() {

@@ -113,6 +113,22 @@ impl Module {
         }
     }
 
+    /// The type of the field or element at `index` of a struct or array.
+    pub fn member<'a>(&'a self, aggregate: &'a Type, index: u64) -> Option<&'a Type> {
+        match self.resolve(aggregate) {
+            Type::Struct(structure) => structure.fields.get(usize::try_from(index).ok()?),
+            Type::Array(length, element) => (index < *length).then_some(element),
+            _ => None,
+        }
+    }
+
+    /// The properties of the variable, alias or function of this name.
+    pub fn global(&self, name: &Name) -> Option<&GlobalProperties> {
+        (self.functions.get(name).map(|function| &function.properties))
+            .or_else(|| self.variables.get(name).map(|variable| &variable.properties))
+            .or_else(|| self.aliases.get(name).map(|alias| &alias.properties))
+    }
+
     /// The node that `metadata` is or refers to.
     pub fn node<'a>(&'a self, metadata: &'a Metadata) -> Option<&'a MdNode> {
         match metadata {

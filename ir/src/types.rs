@@ -139,4 +139,60 @@ impl Type {
             _ => None,
         }
     }
+
+    /// Whether it is a vector, fixed or scalable.
+    pub fn is_vector(&self) -> bool {
+        matches!(self, Self::Vector(..) | Self::ScalableVector(..))
+    }
+
+    /// Whether both are scalars, or vectors of one length.
+    pub fn has_shape_of(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Self::Vector(left, _), Self::Vector(right, _)) => left == right,
+            (Self::ScalableVector(left, _), Self::ScalableVector(right, _)) => left == right,
+            _ => !self.is_vector() && !other.is_vector(),
+        }
+    }
+
+    /// Equality as LLVM sees it from version 17 on, where what a pointer points to is no part of its type.
+    pub fn matches(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Self::Ptr(left, _), Self::Ptr(right, _)) => left == right,
+            (Self::Vector(..) | Self::ScalableVector(..), _) => {
+                self.has_shape_of(other) && self.scalar().matches(other.scalar())
+            }
+            (Self::Array(m, left), Self::Array(n, right)) => m == n && left.matches(right),
+            (Self::Struct(left), Self::Struct(right)) => {
+                left.packed == right.packed && all_match(&left.fields, &right.fields)
+            }
+            (Self::Function(left), Self::Function(right)) => left.matches(right),
+            _ => self == other,
+        }
+    }
+
+    /// The types written inside this one.
+    pub fn parts(&self) -> impl Iterator<Item = &Type> {
+        let (first, rest): (Option<&Type>, &[Type]) = match self {
+            Self::Ptr(_, pointee) => (pointee.as_deref(), &[]),
+            Self::Vector(_, element) | Self::ScalableVector(_, element) | Self::Array(_, element) => {
+                (Some(element), &[])
+            }
+            Self::Struct(structure) => (None, &structure.fields),
+            Self::Function(signature) => (Some(&signature.result), &signature.params),
+            Self::Target(target) => (None, &target.types),
+            _ => (None, &[]),
+        };
+        first.into_iter().chain(rest)
+    }
+}
+
+impl FunctionType {
+    /// As [`Type::matches`].
+    pub fn matches(&self, other: &FunctionType) -> bool {
+        self.variadic == other.variadic && self.result.matches(&other.result) && all_match(&self.params, &other.params)
+    }
+}
+
+fn all_match(left: &[Type], right: &[Type]) -> bool {
+    left.len() == right.len() && left.iter().zip(right).all(|(left, right)| left.matches(right))
 }
