@@ -1,6 +1,7 @@
 //! What an instruction may do besides giving its result.
 
 use crate::intrinsics::Effect;
+use crate::lane_ops::LaneCall;
 use crate::{Access, Flags, Function, Inst, Module, Op, Ordering};
 
 impl Module {
@@ -13,6 +14,12 @@ impl Module {
     pub fn call_has(&self, inst: &Inst, word: &str) -> bool {
         inst.call().is_some_and(|call| call.attrs.has(word))
             || self.callee(inst).is_some_and(|callee| callee.attrs.has(word))
+    }
+
+    /// The lane operation or id that a call names, unless the module gives that name a body of its own.
+    pub fn lane_call(&self, inst: &Inst) -> Option<LaneCall> {
+        let row = LaneCall::from_name(inst.callee()?.as_str())?;
+        (row.arity == inst.args().len() && self.callee(inst).is_none_or(Function::is_declaration)).then_some(row)
     }
 
     /// How an instruction may access memory. An ordered or volatile access counts as both reading and writing.

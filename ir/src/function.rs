@@ -125,6 +125,11 @@ impl Function {
         self.order.is_empty()
     }
 
+    /// Whether the calling convention is that of a GPU kernel.
+    pub fn is_kernel(&self) -> bool {
+        matches!(self.calling_convention.as_deref(), Some("spir_kernel" | "amdgpu_kernel" | "ptx_kernel"))
+    }
+
     pub fn signature(&self) -> FunctionType {
         let params = self.params.iter().map(|param| param.ty.clone()).collect();
         FunctionType { result: self.result.clone(), params, variadic: self.variadic }

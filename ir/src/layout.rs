@@ -96,6 +96,11 @@ impl DataLayout {
         self.legal_ints.contains(&width)
     }
 
+    /// Whether the layout lists the target's native integer widths at all.
+    pub fn has_legal_ints(&self) -> bool {
+        !self.legal_ints.is_empty()
+    }
+
     /// Whether pointers into this space have no stable integer value.
     pub fn is_non_integral(&self, space: u32) -> bool {
         self.non_integral.contains(&space)

@@ -11,6 +11,8 @@ pub struct Dominators {
 #[derive(Clone, Debug, Default)]
 struct Node {
     parent: Option<BlockId>,
+    /// A farther ancestor and its distance, spaced so that any ancestor is a logarithmic number of steps away.
+    skip: Option<(BlockId, u32)>,
     children: SmallVec<[BlockId; 4]>,
     /// The numbers of the subtree's blocks in a pre-order walk; empty if the block is unreachable.
     subtree: Range<u32>,
@@ -34,6 +36,10 @@ impl Dominators {
                 let sibling = nodes[parent].children.last();
                 start = sibling.map_or(nodes[parent].subtree.start + 1, |&sibling| nodes[sibling].subtree.end);
                 nodes[parent].children.push(block);
+                nodes[block].skip = match nodes[parent].skip.map(|(above, distance)| (distance, nodes[above].skip)) {
+                    Some((near, Some((top, far)))) if near == far => Some((top, near + far + 1)),
+                    _ => Some((parent, 1)),
+                };
             }
             nodes[block].subtree = start..start + sizes[block];
         }
@@ -56,6 +62,31 @@ impl Dominators {
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
         let subtree = &self.nodes[block].subtree;
         subtree.is_empty() || self.nodes[dominator].subtree.contains(&subtree.start)
+    }
+
+    /// The block's number in a pre-order walk of the tree.
+    pub fn pre_order(&self, block: BlockId) -> u32 {
+        self.nodes[block].subtree.start
+    }
+
+    /// Climbs from `block` while `accept` holds, which must hold up to some ancestor and for none above it.
+    pub fn climb(&self, mut block: BlockId, accept: impl Fn(BlockId) -> bool) -> BlockId {
+        loop {
+            let Node { parent, skip, .. } = self.nodes[block];
+            match skip.map(|(above, _)| above).into_iter().chain(parent).find(|&above| accept(above)) {
+                Some(above) => block = above,
+                None => return block,
+            }
+        }
+    }
+
+    /// The nearest block that dominates two reachable blocks.
+    pub fn common(&self, first: BlockId, second: BlockId) -> BlockId {
+        if self.dominates(first, second) {
+            return first;
+        }
+        let below = self.climb(first, |above| !self.dominates(above, second));
+        self.immediate(below).unwrap_or(below)
     }
 }
 

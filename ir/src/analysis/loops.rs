@@ -72,6 +72,11 @@ impl Loops {
         self.innermost[block].is_some_and(|inner| self[id].members.contains(&self[inner].members.start))
     }
 
+    /// The loops that contain `from` but not `to`, from the inside out.
+    pub fn left_between(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(self.innermost[from], |&id| self[id].parent).take_while(move |&id| !self.contains(id, to))
+    }
+
     /// The blocks of the loop and of those nested in it, in reverse post-order, so header first.
     pub fn blocks(&self, id: LoopId) -> Vec<BlockId> {
         let mut members = self.members[self[id].members.clone()].to_vec();
