@@ -1,4 +1,4 @@
-use crate::{Flags, Name, Op, Type};
+use crate::{Flags, Name, Op, SmolStr, Type};
 use num_bigint::{BigInt, BigUint};
 use std::sync::Arc;
 
@@ -38,6 +38,16 @@ pub struct ConstantExpr {
     pub op: Op,
     pub flags: Flags,
     pub operands: Vec<Constant>,
+    pub in_range: Option<InRange>,
+}
+
+/// The `inrange` of a constant `getelementptr`, which limits what its result may access.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum InRange {
+    /// Up to LLVM 18: the position of the marked operand.
+    Operand(usize),
+    /// From LLVM 19 on: two offsets from the result, as spelled.
+    Bytes(SmolStr),
 }
 
 impl Constant {
@@ -47,7 +57,9 @@ impl Constant {
 
     /// `value` wrapped to `width` bits.
     pub fn int(width: u32, value: impl Into<BigInt>) -> Self {
-        let wrapped = value.into() & ((BigInt::from(1) << width) - 1u8);
+        let value = value.into();
+        let is_wrapped = value >= BigInt::ZERO && value.bits() <= width.into();
+        let wrapped = if is_wrapped { value } else { value & ((BigInt::from(1) << width) - 1u8) };
         Self::new(Type::Int(width), ConstantKind::Int(wrapped.into_parts().1))
     }
 
@@ -111,6 +123,14 @@ impl Constant {
         match self.kind() {
             ConstantKind::Int(bits) => bits.try_into().ok(),
             _ => None,
+        }
+    }
+
+    /// The value that every lane of a vector has, or a scalar itself.
+    pub fn splat_value(&self) -> Option<Constant> {
+        match self.ty().is_vector() {
+            true => self.lane(0).filter(|first| self.parts().iter().all(|lane| lane == first)),
+            false => Some(self.clone()),
         }
     }
 

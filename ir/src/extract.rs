@@ -125,6 +125,7 @@ impl<'a> Closure<'a> {
                 } else if let Some(alias) = module.aliases.get(name) {
                     self.ty(&alias.ty);
                     self.constant(&alias.target);
+                    self.attachments(&alias.metadata);
                 }
             }
         }

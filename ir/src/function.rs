@@ -145,6 +145,17 @@ impl Function {
         }
     }
 
+    /// As [`Self::type_of`] without a copy; none for a parameter or instruction that does not exist.
+    pub fn try_type_of<'a>(&'a self, value: &'a Value) -> Option<&'a Type> {
+        match value {
+            Value::Param(index) => Some(&self.params.get(*index as usize)?.ty),
+            Value::Inst(id) => Some(&self.insts.get(*id)?.ty),
+            Value::Const(constant) => Some(constant.ty()),
+            Value::Metadata(_) => Some(&Type::Metadata),
+            Value::Asm(_) => Some(&Type::Ptr(0, None)),
+        }
+    }
+
     /// Every instruction, in printed order.
     pub fn instructions(&self) -> impl Iterator<Item = (InstId, &Inst)> {
         self.order.iter().flat_map(|&block| &self.blocks[block].insts).map(|&id| (id, &self.insts[id]))

@@ -2,7 +2,7 @@ use crate::{Attachment, Attrs, BlockId, DebugRecord, FunctionType, Metadata, Nam
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 use std::sync::Arc;
-use strum::{Display, EnumString, VariantArray};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// An instruction. Every value it uses is in `operands` and every block it names is in `blocks`, in the order that
 /// each [`Op`] documents, so code that walks or rewrites them need not know the operation.
@@ -109,7 +109,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum BinaryOp {
     Add,
@@ -132,7 +132,7 @@ pub enum BinaryOp {
     FRem,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum CastOp {
     Trunc,
@@ -151,7 +151,7 @@ pub enum CastOp {
     AddrSpaceCast,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum IntPredicate {
     Eq,
@@ -167,7 +167,7 @@ pub enum IntPredicate {
 }
 
 /// As in LLVM, bits 0 to 3 of the discriminant accept equal, greater, less and unordered operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum FloatPredicate {
     False,
@@ -295,6 +295,14 @@ impl Inst {
     /// A call's arguments; empty for other instructions.
     pub fn args(&self) -> &[Value] {
         &self.operands[..self.call().map_or(0, |call| call.arg_attrs.len())]
+    }
+
+    /// Whether this is a call with as many operands as its arguments, bundles and callee need.
+    pub(crate) fn has_call_operands(&self) -> bool {
+        self.call().is_some_and(|call| {
+            let bundled: usize = call.bundles.iter().map(|&(_, count)| count as usize).sum();
+            self.operands.len() == call.arg_attrs.len() + bundled + 1
+        })
     }
 
     /// The function that a direct call names.

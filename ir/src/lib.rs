@@ -5,6 +5,7 @@
 
 pub mod analysis;
 mod attribute;
+mod attribute_table;
 mod constant;
 mod edit;
 mod effects;
@@ -12,13 +13,18 @@ mod extract;
 mod function;
 mod instruction;
 pub mod intrinsics;
+mod keywords;
 pub mod lane_ops;
 mod layout;
 pub mod limits;
 mod metadata;
 mod module;
 mod name;
+mod print;
+mod read;
+mod rename;
 mod types;
+mod verify;
 mod version;
 
 pub use attribute::*;
@@ -31,7 +37,10 @@ pub use metadata::*;
 pub use module::*;
 pub use name::*;
 pub use num_bigint::{BigInt, BigUint};
+pub use print::*;
+pub use read::*;
 pub use smallvec::{SmallVec, smallvec};
 pub use smol_str::SmolStr;
 pub use types::*;
+pub use verify::{VerifyError, verify, verify_function};
 pub use version::*;

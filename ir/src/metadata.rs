@@ -23,7 +23,7 @@ pub enum Metadata {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MdNode {
     pub distinct: bool,
-    /// `DILocation` and the like; none for a tuple.
+    /// `DILocation` and the like; none for a tuple, and empty for a field that is a list in braces.
     pub kind: Option<SmolStr>,
     pub operands: Vec<Metadata>,
     /// The field name of each operand; empty where operands are positional.

@@ -84,6 +84,7 @@ pub struct Alias {
     pub ifunc: bool,
     pub ty: Type,
     pub target: Constant,
+    pub metadata: Vec<Attachment>,
     pub line: u32,
 }
 
@@ -120,6 +121,23 @@ impl Module {
             Type::Array(length, element) => (index < *length).then_some(element),
             _ => None,
         }
+    }
+
+    /// The type that the indices of an `extractvalue` or `insertvalue` select.
+    pub fn member_at<'a>(&'a self, aggregate: &'a Type, path: &[u32]) -> Option<&'a Type> {
+        path.iter().try_fold(aggregate, |ty, &index| self.member(ty, index.into()))
+    }
+
+    /// The type that a `getelementptr` selects, given the indices after its first, each of them if it is constant.
+    pub fn indexed_type<'a, 'c>(
+        &'a self,
+        source: &'a Type,
+        indices: impl IntoIterator<Item = Option<&'c Constant>>,
+    ) -> Option<&'a Type> {
+        indices.into_iter().try_fold(source, |ty, index| match self.resolve(ty) {
+            Type::Array(_, element) | Type::Vector(_, element) | Type::ScalableVector(_, element) => Some(&**element),
+            _ => self.member(ty, index.filter(|index| index.ty().int_width() == Some(32))?.splat_value()?.as_u64()?),
+        })
     }
 
     /// The properties of the variable, alias or function of this name.

@@ -21,6 +21,24 @@ impl Name {
         Self(number.to_string().into())
     }
 
+    /// A name that needs no quotes.
+    pub(crate) fn spelled(text: &str) -> Self {
+        Self(text.into())
+    }
+
+    /// The number of a numbered name.
+    pub fn number(&self) -> Option<u32> {
+        self.0.starts_with(|first: char| first.is_ascii_digit()).then(|| self.0.parse().ok())?
+    }
+
+    /// A longer name. The suffix must need no quotes.
+    pub fn with_suffix(&self, suffix: impl fmt::Display) -> Self {
+        match self.0.strip_suffix('"') {
+            Some(open) => Self(smol_str::format_smolstr!("{open}{suffix}\"")),
+            None => Self::new(format!("{self}{suffix}")),
+        }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -46,7 +64,7 @@ impl Text {
     pub fn new(bytes: impl AsRef<[u8]>) -> Self {
         let mut escaped = smol_str::SmolStrBuilder::new();
         for &byte in bytes.as_ref() {
-            if (b' '..=b'~').contains(&byte) && byte != b'"' && byte != b'\\' {
+            if is_plain(byte) {
                 escaped.push(char::from(byte));
             } else {
                 write!(escaped, "\\{byte:02X}").expect("writing to a string cannot fail");
@@ -55,8 +73,17 @@ impl Text {
         Self(escaped.finish())
     }
 
+    /// The text, if it needs no escapes.
+    pub(crate) fn plain(text: &str) -> Option<Self> {
+        text.bytes().all(is_plain).then(|| Self(text.into()))
+    }
+
     /// The escaped contents, without quotes.
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+fn is_plain(byte: u8) -> bool {
+    (b' '..=b'~').contains(&byte) && byte != b'"' && byte != b'\\'
 }

@@ -57,7 +57,7 @@ const ALIGNED_MASKED_READ: Signature = Signature(AnyVector, &[AnyPtrs, Imm(32), 
 const MASKED_WRITE: Signature = Signature(Void, &[AnyVector, AnyPtrs, Mask(0)]);
 const ALIGNED_MASKED_WRITE: Signature = Signature(Void, &[AnyVector, AnyPtrs, Imm(32), Mask(0)]);
 const LIFETIME: Signature = Signature(Void, &[AnyPtr]);
-const SIZED_LIFETIME: Signature = Signature(Void, &[Int(64), AnyPtr]);
+const SIZED_LIFETIME: Signature = Signature(Void, &[Imm(64), AnyPtr]);
 const OBJECT_SIZE: Signature = Signature(AnyInt, &[AnyPtr, Imm(1), Imm(1), Imm(1)]);
 const DEBUG: Signature = Signature(Void, &[Md; 3]);
 
