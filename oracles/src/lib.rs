@@ -1,9 +1,11 @@
 //! Judges whether one function refines another.
 
+mod display;
 mod options;
 mod verdict;
 mod witness;
 
+pub use display::solver_version;
 pub use options::*;
 pub use verdict::*;
 pub use witness::*;
