@@ -33,7 +33,7 @@ impl Module {
             }
             Op::Load(_) => Access::READ,
             Op::Store(_) => Access::WRITE,
-            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) | Op::VaArg => Access::all(),
+            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) | Op::VaArg | Op::Funclet(_) => Access::all(),
             Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
                 // Other bundles may access memory whatever the callee promises.
                 let plain = call.bundles.iter().all(|(tag, _)| tag.as_str() == "convergencectrl");

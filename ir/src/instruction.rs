@@ -80,6 +80,30 @@ pub enum Op {
         cleanup: bool,
     },
     VaArg,
+    /// The token of the enclosing or finished pad, and then a pad's arguments.
+    Funclet(FuncletOp),
+}
+
+/// The instructions of Windows exception handling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum FuncletOp {
+    /// The handlers, and last the unwind block unless it unwinds to the caller.
+    CatchSwitch {
+        to_caller: bool,
+    },
+    CatchPad,
+    CleanupPad,
+    CatchRet,
+    /// The unwind block, unless it unwinds to the caller.
+    CleanupRet,
+}
+
+impl FuncletOp {
+    /// Whether it starts a block that exceptions reach, and gives a token.
+    pub fn is_pad(self) -> bool {
+        !matches!(self, Self::CatchRet | Self::CleanupRet)
+    }
 }
 
 bitflags::bitflags! {
@@ -278,7 +302,10 @@ impl Inst {
 
     pub fn is_terminator(&self) -> bool {
         use Op::*;
-        matches!(self.op, Ret | Br | Switch | Unreachable | Invoke(_) | CallBr(_) | IndirectBr | Resume)
+        match self.op {
+            Funclet(op) => !matches!(op, FuncletOp::CatchPad | FuncletOp::CleanupPad),
+            _ => matches!(self.op, Ret | Br | Switch | Unreachable | Invoke(_) | CallBr(_) | IndirectBr | Resume),
+        }
     }
 
     pub fn attachment(&self, kind: &str) -> Option<&Metadata> {

@@ -43,6 +43,12 @@ impl Intrinsic {
                     .filter(|found| !matches!(found, Self::ReduceFAdd | Self::ReduceFMul)),
             };
         }
+        if let Some(stable) = name
+            .strip_prefix("experimental.")
+            .filter(|rest| rest.starts_with("vector.") || rest.starts_with("stepvector"))
+        {
+            return Self::from_name(&format!("llvm.{stable}"));
+        }
         loop {
             if let Some(found) = Self::from_stem(stem) {
                 return (stem == name || found.entry().signatures.iter().any(Signature::is_overloaded))

@@ -53,6 +53,7 @@ impl Op {
         match self {
             Self::Binary(op) => op.into(),
             Self::Cast(op) => op.into(),
+            Self::Funclet(op) => op.into(),
             Self::FNeg => "fneg",
             Self::ICmp(_) => "icmp",
             Self::FCmp(_) => "fcmp",

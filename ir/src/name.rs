@@ -31,6 +31,11 @@ impl Name {
         self.0.starts_with(|first: char| first.is_ascii_digit()).then(|| self.0.parse().ok())?
     }
 
+    /// Whether it starts with `llvm.`, as the names of all intrinsics do.
+    pub fn is_intrinsic(&self) -> bool {
+        self.0.trim_start_matches('"').starts_with("llvm.")
+    }
+
     /// A longer name. The suffix must need no quotes.
     pub fn with_suffix(&self, suffix: impl fmt::Display) -> Self {
         match self.0.strip_suffix('"') {

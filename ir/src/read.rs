@@ -5,8 +5,10 @@
 
 mod attributes;
 mod body;
+mod calls;
 mod constants;
 mod cursor;
+mod exceptions;
 mod finish;
 mod globals;
 mod instructions;
@@ -14,6 +16,7 @@ mod lexer;
 mod literals;
 mod metadata;
 mod types;
+mod upgrade;
 
 use crate::{Constant, DataLayout, Module, Type, limits};
 use lexer::{Kind, Lexer, Token};

@@ -26,6 +26,8 @@ use crate::{Constant, Function, FunctionPrinter, InstId, Module, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt;
 
+pub(crate) use attributes::{Position, placement};
+
 /// The first broken rule.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct VerifyError {

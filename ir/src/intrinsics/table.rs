@@ -48,10 +48,8 @@ const INT_REDUCTION: Signature = Signature(Element(0), &[AnyIntVector]);
 const FLOAT_REDUCTION: Signature = Signature(Element(0), &[AnyFloatVector]);
 const ORDERED_REDUCTION: Signature = Signature(Element(0), &[Element(0), AnyFloatVector]);
 const TRANSFER: Signature = Signature(Void, &[AnyPtr, AnyPtr, AnyInt, Imm(1)]);
-const OLD_TRANSFER: Signature = Signature(Void, &[AnyPtr, AnyPtr, AnyInt, Imm(32), Imm(1)]);
 const ATOMIC_TRANSFER: Signature = Signature(Void, &[AnyPtr, AnyPtr, AnyInt, Imm(32)]);
 const FILL: Signature = Signature(Void, &[AnyPtr, Int(8), AnyInt, Imm(1)]);
-const OLD_FILL: Signature = Signature(Void, &[AnyPtr, Int(8), AnyInt, Imm(32), Imm(1)]);
 const MASKED_READ: Signature = Signature(AnyVector, &[AnyPtrs, Mask(0), T]);
 const ALIGNED_MASKED_READ: Signature = Signature(AnyVector, &[AnyPtrs, Imm(32), Mask(0), T]);
 const MASKED_WRITE: Signature = Signature(Void, &[AnyVector, AnyPtrs, Mask(0)]);
@@ -178,10 +176,10 @@ intrinsics! {
     VScale "vscale" 14 Speculatable [Signature(AnyInt, &[])];
 
     // Memory.
-    MemCpy "memcpy" 14 Any [TRANSFER, OLD_TRANSFER];
+    MemCpy "memcpy" 14 Any [TRANSFER];
     MemCpyInline "memcpy.inline" 14 Any [TRANSFER];
-    MemMove "memmove" 14 Any [TRANSFER, OLD_TRANSFER];
-    MemSet "memset" 14 Any [FILL, OLD_FILL];
+    MemMove "memmove" 14 Any [TRANSFER];
+    MemSet "memset" 14 Any [FILL];
     MemSetInline "memset.inline" 15 Any [FILL];
     MemCpyAtomic "memcpy.element.unordered.atomic" 14 Any [ATOMIC_TRANSFER];
     MemMoveAtomic "memmove.element.unordered.atomic" 14 Any [ATOMIC_TRANSFER];
@@ -200,7 +198,7 @@ intrinsics! {
     StripInvariantGroup "strip.invariant.group" 14 Speculatable [Signature(AnyPtr, &[T])];
     PtrMask "ptrmask" 14 Speculatable [Signature(AnyPtrs, &[T, AnyInt])];
     ThreadLocalAddress "threadlocal.address" 16 Speculatable [Signature(AnyPtr, &[T])];
-    ObjectSize "objectsize" 14 Speculatable [OBJECT_SIZE, Signature(AnyInt, &[AnyPtr, Imm(1), Imm(1)]), Signature(AnyInt, &[AnyPtr, Imm(1)])];
+    ObjectSize "objectsize" 14 Speculatable [OBJECT_SIZE];
     Prefetch "prefetch" 14 Any [Signature(Void, &[AnyPtr, Imm(32), Imm(32), Imm(32)])];
     StackSave "stacksave" 14 Any [Signature(AnyPtr, &[])];
     StackRestore "stackrestore" 14 Any [Signature(Void, &[AnyPtr])];

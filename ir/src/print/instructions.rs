@@ -1,6 +1,8 @@
 use super::Printer;
 use super::names::{Local, LocalNames};
-use crate::{Atomicity, BlockId, Call, Flags, Inst, InstId, MemoryAccess, Op, SmolStr, TailKind, Type, Value};
+use crate::{
+    Atomicity, BlockId, Call, Flags, FuncletOp, Inst, InstId, MemoryAccess, Op, SmolStr, TailKind, Type, Value,
+};
 
 impl Printer<'_> {
     pub(super) fn local(&mut self, local: &Local) -> &mut Self {
@@ -165,8 +167,31 @@ impl Printer<'_> {
                 }
                 self
             }
+            (Op::Funclet(op), [token, args @ ..], blocks) => self.funclet(names, *op, token, args, blocks),
             (_, values, _) => self.put(" ").operands(names, values),
         }
+    }
+
+    fn funclet(
+        &mut self,
+        names: &LocalNames,
+        op: FuncletOp,
+        token: &Value,
+        args: &[Value],
+        blocks: &[BlockId],
+    ) -> &mut Self {
+        self.put(if op.is_pad() { " within " } else { " from " }).value(Some(names), token);
+        let unwind = match op {
+            FuncletOp::CatchPad | FuncletOp::CleanupPad => return self.put(" [").operands(names, args).put("]"),
+            FuncletOp::CatchRet => return self.put(" to ").labels(names, blocks),
+            FuncletOp::CleanupRet => blocks,
+            FuncletOp::CatchSwitch { to_caller } => {
+                let (handlers, unwind) = blocks.split_at(blocks.len().saturating_sub(usize::from(!to_caller)));
+                self.put(" [").labels(names, handlers).put("]");
+                unwind
+            }
+        };
+        self.put(if unwind.is_empty() { " unwind to caller" } else { " unwind " }).labels(names, unwind)
     }
 
     fn call(&mut self, names: &LocalNames, inst: &Inst, call: &Call) -> &mut Self {

@@ -1,12 +1,8 @@
 //! What can be settled only when the whole module has been read.
 
 use super::cursor::fail;
-use super::{Parsed, Reader};
-use crate::intrinsics::{Intrinsic, mangle_type};
-use crate::{
-    Attr, Attrs, BlockId, Constant, ConstantKind, Function, FunctionType, InstId, MdId, Module, Name, NameMap, Op,
-    SmallVec,
-};
+use super::{Parsed, Reader, upgrade};
+use crate::{Attr, Attrs, BlockId, Constant, ConstantKind, InstId, MdId, Module, Name, NameMap, Op, SmallVec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// References that may precede their definitions, each with its offset in the text.
@@ -46,6 +42,7 @@ impl Reader<'_> {
         }
         self.apply_groups();
         self.resolve_references()?;
+        upgrade::upgrade_intrinsics(&mut self.module);
         Ok(self.module)
     }
 
@@ -77,7 +74,7 @@ impl Reader<'_> {
         for (constant, offset) in &self.pending.references {
             let Some(name) = constant.symbol() else { continue };
             if self.module.global(name).is_none() {
-                if !name.as_str().starts_with("llvm.") {
+                if !name.is_intrinsic() {
                     return fail(*offset, format!("@{name} is not defined"));
                 }
                 undeclared.insert(name);
@@ -92,37 +89,8 @@ impl Reader<'_> {
             }
         }
         if !undeclared.is_empty() {
-            declare_intrinsics(&mut self.module, &undeclared);
+            upgrade::declare_intrinsics(&mut self.module, &undeclared, self.layout.program_space);
         }
         Ok(())
-    }
-}
-
-/// From LLVM 19 on an intrinsic needs no declaration, and from 21 on its name needs no type suffixes.
-fn declare_intrinsics(module: &mut Module, undeclared: &FxHashSet<&Name>) {
-    let mut declarations = NameMap::<Function>::default();
-    for inst in module.functions.values_mut().flat_map(|function| function.insts.values_mut()) {
-        let Some((call, written)) = inst.call().zip(inst.callee().filter(|name| undeclared.contains(name))) else {
-            continue;
-        };
-        let FunctionType { result, params, variadic } = &*call.signature;
-        let known = Intrinsic::from_name(written.as_str()).filter(|intrinsic| intrinsic.name() == written.as_str());
-        let mut name = known.and_then(|intrinsic| intrinsic.mangled(&call.signature)).unwrap_or(written.clone());
-        if declarations.get(&name).is_some_and(|earlier| earlier.signature() != *call.signature) {
-            // Any distinct name will do, since LLVM mangles it afresh.
-            name = Name::new(format!("{name}.{}", mangle_type(&crate::Type::Function(call.signature.clone()))));
-        }
-        let declaration = || Function {
-            variadic: *variadic,
-            line: inst.line,
-            ..Function::new(name.clone(), result.clone(), params.clone())
-        };
-        declarations.entry(name.clone()).or_insert_with(declaration);
-        if let Some(crate::Value::Const(callee)) = inst.operands.last_mut() {
-            *callee = Constant::new(callee.ty().clone(), ConstantKind::Global(name));
-        }
-    }
-    for (name, declaration) in declarations {
-        module.functions.entry(name).or_insert(declaration);
     }
 }

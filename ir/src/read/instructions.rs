@@ -1,13 +1,8 @@
 use super::cursor::fail;
-use super::lexer::Kind;
-use super::types::share;
 use super::{Parsed, Reader};
 use crate::{
-    Atomicity, Attrs, Call, Flags, FloatPredicate, FunctionType, Inst, IntPredicate, MemoryAccess, Op, SmallVec,
-    TailKind, Type, Value,
+    Atomicity, Flags, FloatPredicate, FuncletOp, Inst, IntPredicate, MemoryAccess, Op, SmallVec, TailKind, Type, Value,
 };
-
-const FUNCLET_OPCODES: [&str; 5] = ["catchswitch", "catchpad", "cleanuppad", "catchret", "cleanupret"];
 
 /// The operations that a constant expression has had in some version. Predicates, types and paths are yet to be read.
 pub(super) fn value_op(word: &str) -> Option<Op> {
@@ -31,6 +26,7 @@ pub(super) fn is_opcode(word: &str) -> bool {
         || matches!(word, "alloca" | "load" | "store" | "atomicrmw" | "cmpxchg" | "fence" | "landingpad")
         || matches!(word, "ret" | "br" | "switch" | "indirectbr" | "unreachable" | "resume")
         || value_op(word).is_some()
+        || word.parse::<FuncletOp>().is_ok()
 }
 
 impl Reader<'_> {
@@ -39,10 +35,7 @@ impl Reader<'_> {
         let (word, offset) = (self.word(), self.token.offset);
         let op = value_op(word);
         if op.is_none() && !is_opcode(word) {
-            return match FUNCLET_OPCODES.contains(&word) {
-                true => fail(offset, format!("`{word}` is part of Windows exception handling, which is not supported")),
-                false => self.expected("an instruction"),
-            };
+            return self.expected("an instruction");
         }
         let tail = if op.is_none() { self.eat_keyword::<TailKind>() } else { None };
         if tail.is_some() && self.word() != "call" {
@@ -65,14 +58,11 @@ impl Reader<'_> {
                 self.require(b',')?;
                 (inst.op, inst.ty) = (Op::VaArg, self.ty()?);
             }
-            (_, "landingpad") => {
-                inst.ty = self.ty()?;
-                inst.op = Op::LandingPad { cleanup: self.eat_word("cleanup") };
-                while self.eat_word("catch") || self.eat_word("filter") {
-                    self.push_operand(&mut inst)?;
-                }
-            }
-            _ => self.terminator(word, &mut inst)?,
+            (_, "landingpad") => self.landing_pad(&mut inst)?,
+            _ => match word.parse() {
+                Ok(op) => self.funclet(op, &mut inst)?,
+                Err(_) => self.terminator(word, &mut inst)?,
+            },
         }
         Ok(inst)
     }
@@ -95,7 +85,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn push_operand(&mut self, inst: &mut Inst) -> Parsed<Type> {
+    pub(super) fn push_operand(&mut self, inst: &mut Inst) -> Parsed<Type> {
         let (ty, value) = self.operand()?;
         inst.operands.push(value);
         Ok(ty)
@@ -287,7 +277,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn push_label(&mut self, inst: &mut Inst) -> Parsed<()> {
+    pub(super) fn push_label(&mut self, inst: &mut Inst) -> Parsed<()> {
         self.label().map(|block| inst.blocks.push(block))
     }
 
@@ -296,71 +286,8 @@ impl Reader<'_> {
         self.push_label(inst)
     }
 
-    fn push_labels(&mut self, inst: &mut Inst) -> Parsed<()> {
+    pub(super) fn push_labels(&mut self, inst: &mut Inst) -> Parsed<()> {
         self.require(b'[')?;
         self.each_until(b']', |reader| reader.push_label(inst))
-    }
-
-    fn call(&mut self, word: &str, tail: Option<TailKind>, inst: &mut Inst) -> Parsed<()> {
-        let (calling_convention, result_attrs) = (self.calling_convention()?, self.attrs()?);
-        let space = self.address_space()?.unwrap_or(self.layout.program_space);
-        let written = self.ty()?;
-
-        // The type of a typed pointer to the callee depends on the arguments, so an indirect callee is read after them.
-        let indirect = self.eat_kind(Kind::Local);
-        let direct = indirect.is_none().then(|| self.direct_callee(space)).transpose()?;
-        let (mut params, mut arg_attrs) = (Vec::new(), Vec::new());
-        self.require(b'(')?;
-        self.parameters(|reader| {
-            let ty = reader.ty()?;
-            arg_attrs.push(if ty == Type::Metadata { Attrs::default() } else { reader.attrs()? });
-            inst.operands.push(reader.value(&ty)?);
-            params.push(ty);
-            Ok(())
-        })?;
-        let signature = match written {
-            Type::Function(signature) => signature,
-            result => share(&mut self.types.signatures, FunctionType { result, params, variadic: false }),
-        };
-        let attrs;
-        (attrs, self.body.groups) = self.attrs_with_groups()?;
-        let bundles = if self.eat(b'[') { self.list_until(b']', |reader| reader.bundle(inst))? } else { Vec::new() };
-        if let Some(token) = indirect {
-            let ty = self.pointer_to(&Type::Function(signature.clone()), space);
-            inst.operands.push(self.local_value(token, &ty)?);
-        }
-        inst.operands.extend(direct);
-        inst.operands.shrink_to_fit();
-        inst.ty = signature.result.clone();
-
-        let call = Box::new(Call { signature, tail, calling_convention, attrs, result_attrs, arg_attrs, bundles });
-        if word != "call" {
-            self.require_word("to")?;
-            self.push_label(inst)?;
-        }
-        inst.op = match word {
-            "call" => Op::Call(call),
-            "callbr" => self.push_labels(inst).map(|()| Op::CallBr(call))?,
-            _ => {
-                self.require_word("unwind")?;
-                self.push_label(inst).map(|()| Op::Invoke(call))?
-            }
-        };
-        Ok(())
-    }
-
-    /// A callee's type is not written. It is opaque even among typed pointers, unless a cast states it.
-    fn direct_callee(&mut self, space: u32) -> Parsed<Value> {
-        if self.word().parse::<crate::CastOp>().is_err() {
-            return self.value(&Type::ptr(space));
-        }
-        let (expr, ty) = self.expression()?;
-        Ok(crate::Constant::new(ty.unwrap_or(Type::ptr(space)), crate::ConstantKind::Expr(expr)).into())
-    }
-
-    fn bundle(&mut self, inst: &mut Inst) -> Parsed<(crate::Text, u32)> {
-        let tag = self.text()?;
-        self.require(b'(')?;
-        Ok((tag, self.list_until(b')', |reader| reader.push_operand(inst))?.len() as u32))
     }
 }

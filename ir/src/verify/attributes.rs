@@ -13,7 +13,7 @@ const EXCLUSIVE_WORDS: [[&str; 2]; 5] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Position<'a> {
+pub(crate) enum Position<'a> {
     Function,
     Result(&'a Type),
     Parameter(&'a Type),
@@ -64,7 +64,7 @@ impl Verifier<'_> {
             (Attr::Dereferenceable(bytes) | Attr::DereferenceableOrNull(bytes), _) => {
                 require!(*bytes > 0, "0 bytes cannot be dereferenceable")
             }
-            (Attr::Typed(word, ty), _) if word == "elementtype" => self.ty(ty)?,
+            (Attr::Typed(word, ty), _) if word == "elementtype" || word == "sret" => self.ty(ty)?,
             (Attr::Typed(_, ty), _) => self.sized(ty)?,
             (Attr::Range { width, low, high }, Position::Result(ty) | Position::Parameter(ty)) => {
                 require!(ty.int_width() == Some(*width), "a range of i{width} does not apply to {ty}");
@@ -85,7 +85,7 @@ impl Verifier<'_> {
     }
 }
 
-fn placement(word: &str, position: Position) -> Check {
+pub(crate) fn placement(word: &str, position: Position) -> Check {
     let Some(subject) = subject(word) else { return Ok(()) };
     let (ty, is_parameter) = match position {
         Position::Result(ty) => (ty, false),

@@ -4,7 +4,7 @@ use super::operations::{self, Operand, pointer, same};
 use super::types::is_value_type;
 use super::{Check, Verifier, convergence};
 use crate::analysis::{Cfg, Dominators};
-use crate::{BlockId, ConstantKind, Function, Inst, InstId, Op, SecondaryMap, SmallVec, Type, Value};
+use crate::{BlockId, ConstantKind, FuncletOp, Function, Inst, InstId, Op, SecondaryMap, SmallVec, Type, Value};
 use rustc_hash::FxHashSet;
 
 /// The block of each instruction and its position there.
@@ -86,15 +86,22 @@ impl Verifier<'_> {
             (Op::Phi | Op::Switch, count) => count == operands.len(),
             (Op::Br, count) => count == operands.len() + 1,
             (Op::Invoke(_), count) => count == 2,
-            (Op::CallBr(_), count) => count > 0,
+            (Op::CallBr(_) | Op::Funclet(FuncletOp::CatchSwitch { .. }), count) => count > 0,
+            (Op::Funclet(FuncletOp::CatchRet), count) => count == 1,
+            (Op::Funclet(FuncletOp::CleanupRet), count) => count <= 1,
             (op, count) => count == 0 || *op == Op::IndirectBr,
         };
         require!(has_blocks, "this `{}` names the wrong number of blocks", inst.op.keyword());
         match inst.call() {
             Some(call) => self.call(inst, call, &operands)?,
+            None if matches!(inst.op, Op::Funclet(_)) => {
+                require!(matches!(operands[..], [(Type::Token, _), ..]), "the first operand must be a token");
+            }
             None if inst.is_terminator() => terminator(function, inst, &operands)?,
             None => self.operation(&inst.op, &inst.ty, &operands)?,
         }
+        let handles_exceptions = matches!(inst.op, Op::LandingPad { .. } | Op::Resume | Op::Funclet(_));
+        require!(!handles_exceptions || function.personality.is_some(), "the function needs a personality");
         if !inst.flags.is_empty() {
             operations::flags(&inst.op, inst.flags, &inst.ty)?;
         }

@@ -21,9 +21,7 @@ impl Verifier<'_> {
         let arg_attrs = args.iter().map(|&(ty, _)| ty).zip(&call.arg_attrs);
         self.signature_attrs(&call.attrs, (result, &call.result_attrs), arg_attrs)?;
 
-        let Some(declared) =
-            self.module.callee(inst).filter(|callee| callee.name.as_str().trim_start_matches('"').starts_with("llvm."))
-        else {
+        let Some(declared) = self.module.callee(inst).filter(|callee| callee.name.is_intrinsic()) else {
             require!(
                 !params.contains(&Type::Metadata) && !params.contains(&Type::Token),
                 "only an intrinsic can take metadata or a token"
@@ -36,7 +34,6 @@ impl Verifier<'_> {
                 && declared.params.len() == params.len()
                 && declared.params.iter().zip(params).all(|(declared, param)| declared.ty.matches(param));
             require!(is_as_declared, "the call does not match the declaration of the intrinsic");
-            require!(declared.is_declaration(), "an intrinsic cannot be defined");
             require!(
                 intrinsic.accepts(&call.signature),
                 "{} cannot have the type {}",
@@ -48,6 +45,13 @@ impl Verifier<'_> {
                 require!(is_literal, "argument {} must be an integer literal", position + 1);
             }
             intrinsic_rules(intrinsic, result, args)?;
+        } else {
+            let mut immediates = declared.params.iter().zip(args).filter(|(param, _)| param.attrs.has("immarg"));
+            let is_literal = |arg: &Constant| matches!(arg.kind(), ConstantKind::Int(_) | ConstantKind::Float(_));
+            require!(
+                immediates.all(|(_, (_, arg))| arg.is_some_and(is_literal)),
+                "an `immarg` argument must be a literal"
+            );
         }
         Ok(())
     }

@@ -60,11 +60,7 @@ impl Calls<'_> {
             _ => {}
         }
         let is_controlled = has_token || gives_token(inst);
-        let is_convergent = self.module.call_has(inst, "convergent");
-        // LLVM knows which of its intrinsics are convergent, whatever their declarations say.
-        let is_builtin = inst.callee().is_some_and(|name| name.as_str().starts_with("llvm."));
-        require!(is_convergent || is_builtin || !is_controlled, "only a convergent call can use a convergence token");
-        if is_convergent || is_controlled {
+        if is_controlled || self.module.call_has(inst, "convergent") {
             *is_first = false;
             let so_far = *self.is_controlled.get_or_insert(is_controlled);
             require!(so_far == is_controlled, "a function cannot mix convergent operations with and without tokens");

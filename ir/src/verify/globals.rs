@@ -92,7 +92,8 @@ impl<'a> Verifier<'a> {
             "a function cannot be `{}`",
             properties.linkage
         );
-        let is_intrinsic = function.name.as_str().trim_start_matches('"').starts_with("llvm.");
+        let is_intrinsic = function.name.is_intrinsic();
+        require!(!is_intrinsic || function.is_declaration(), "an intrinsic cannot be defined");
         let is_passable = |ty: &Type| is_value_type(ty) && (is_intrinsic || *ty != Type::Token);
         require!(*result == Type::Void || is_passable(result), "a function cannot return {result}");
         self.ty(result)?;

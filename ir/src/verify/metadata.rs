@@ -1,4 +1,5 @@
 use super::operations::{alignment, pointer};
+use super::types::holds_floats;
 use super::{Check, Verifier};
 use crate::{Attachment, Constant, ConstantKind, Function, Inst, MdNode, Metadata, Op, Type, Value};
 
@@ -63,6 +64,7 @@ impl Verifier<'_> {
                     require!(*bytes.ty() == Type::Int(64), "!{kind} must hold an i64");
                     pointer(&inst.ty).and(alignment(bytes.as_u64().filter(|_| kind == "align")))?;
                 }
+                "fpmath" => require!(holds_floats(&inst.ty), "!fpmath needs a float result"),
                 "nonnull" => {
                     require!(is_load && pointer(&inst.ty).is_ok(), "!nonnull applies only to loads of pointers")
                 }

@@ -139,7 +139,7 @@ impl Verifier<'_> {
             (Op::AtomicRmw(operation, access @ MemoryAccess { atomic: Some(_), .. }), [(address, _), (value, _)]) => {
                 use RmwOp::*;
                 match operation {
-                    Xchg => {}
+                    Xchg => require!(!value.is_vector(), "a vector cannot be exchanged"),
                     Fadd | Fsub | Fmax | Fmin | Fmaximum | Fminimum => numeric(value, true)?,
                     _ => integer(value)?,
                 }
