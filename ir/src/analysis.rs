@@ -6,6 +6,7 @@ mod call_order;
 mod cfg;
 mod dominators;
 mod loops;
+pub mod simdcf;
 mod uniformity;
 
 pub use call_order::callees_first;

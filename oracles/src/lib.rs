@@ -1,10 +1,12 @@
 //! Judges whether one function refines another.
 
+mod conformance;
 mod display;
 mod options;
 mod verdict;
 mod witness;
 
+pub use conformance::{ConformanceRule, Violation, check_conformance};
 pub use display::solver_version;
 pub use options::*;
 pub use verdict::*;

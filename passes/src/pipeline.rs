@@ -1,4 +1,5 @@
-use crate::RuleCounts;
+use crate::driver::Driver;
+use crate::*;
 use lockstep_ir::Module;
 use std::fmt;
 use std::str::FromStr;
@@ -63,7 +64,28 @@ impl Pipeline {
 }
 
 impl Step {
-    pub fn run(self, _module: &mut Module, _counts: &mut RuleCounts) {}
+    /// Runs the pass on a verified module.
+    pub fn run(self, module: &mut Module, counts: &mut RuleCounts) {
+        let mut driver = Driver::new(module);
+        match self.pass {
+            Pass::ShuffleSink => driver.each(shuffle_sink::run),
+            Pass::SimdcfConformance => simdcf::run(&mut driver),
+            Pass::Licm => driver.each(licm::run),
+            Pass::LegalizeBool => driver.each(legalize_bool::run),
+            Pass::CastPairs => driver.each(cast_pairs::run),
+            Pass::SelectIntoOp => driver.each(select_into_op::run),
+            Pass::ExtractToTrunc => driver.each(extract_to_trunc::run),
+            Pass::BitIdioms => driver.each(bit_idioms::run),
+            Pass::LowerSwitch => driver.each(lower_switch::run),
+            Pass::Unroll => driver.each(|editor| unroll::run(editor, self.below.unwrap_or(unroll::DEFAULT_BELOW))),
+            Pass::Inline => {
+                let mut budget = inline::Budget::of(driver.module);
+                driver.each(|editor| inline::run(editor, &mut budget));
+            }
+            Pass::Cleanup => driver.each(cleanup::run),
+        }
+        driver.fired.into_iter().for_each(|(rule, count)| counts.add(format!("{}/{rule}", self.pass), count));
+    }
 }
 
 impl From<Pass> for Step {
