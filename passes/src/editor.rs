@@ -28,6 +28,7 @@ pub struct Editor<'m> {
     replacements: FxHashMap<InstId, Value>,
     declarations: FxHashMap<Name, Function>,
     fired: Vec<&'static str>,
+    name_counts: FxHashMap<&'static str, u32>,
 }
 
 /// An operand of an instruction.
@@ -66,6 +67,7 @@ impl<'m> Editor<'m> {
             replacements: FxHashMap::default(),
             declarations: FxHashMap::default(),
             fired: Vec::new(),
+            name_counts: FxHashMap::default(),
         };
         editor.index_function();
         editor
@@ -216,6 +218,12 @@ impl<'m> Editor<'m> {
         id
     }
 
+    /// `stem`, then `stem1` and so on, as LLVM numbers the values that its passes add.
+    pub fn new_name(&mut self, stem: &'static str) -> Name {
+        let count = self.name_counts.entry(stem).and_modify(|count| *count += 1).or_default();
+        Name::new(if *count == 0 { stem.into() } else { format!("{stem}{count}") })
+    }
+
     /// The id that the next new instruction will get. Those after it follow in order.
     pub fn next_id(&self) -> InstId {
         self.function.insts.next_key()
@@ -307,9 +315,9 @@ impl<'m> Editor<'m> {
     }
 
     /// Moves `first` and all that follows it to a new block, and jumps there. Phis are left to [`Self::rename_edges`].
-    pub fn split_before(&mut self, first: InstId, name: &str) -> BlockId {
-        let block = self.block_of(first);
-        let rest = self.add_block(block, Some(Name::new(name)));
+    pub fn split_before(&mut self, first: InstId, stem: &'static str) -> BlockId {
+        let (block, name) = (self.block_of(first), self.new_name(stem));
+        let rest = self.add_block(block, Some(name));
         self.insert(first, Inst::jump(rest));
         self.move_rest(first, rest);
         rest

@@ -56,12 +56,8 @@ pub fn extracted(inst: &Inst) -> Option<(InstId, u32)> {
     }
 }
 
-/// Whether the value is a constant mask with every channel on, or every channel off.
-fn is_constant_mask(value: &Value, on: bool) -> bool {
-    value
-        .as_const()
-        .and_then(|mask| Some((mask, mask.ty().lanes()?)))
-        .is_some_and(|(mask, channels)| (0..channels).all(|channel| mask.lane(channel) == Some(Constant::bool(on))))
+fn genx_name(inst: &Inst) -> Option<&str> {
+    inst.callee()?.as_str().strip_prefix("llvm.genx.")
 }
 
 /// A function with what the analyses of this module look up in it.
@@ -133,6 +129,16 @@ impl<'a> SimdFunction<'a> {
             Op::Phi => self.cfg.is_reachable(inst.blocks[index]).then_some((inst.blocks[index], usize::MAX)),
             _ => Some(self.point(user)),
         }
+    }
+
+    /// Whether the value is a constant mask with every channel on, or every channel off.
+    fn is_constant_mask(&self, value: &Value, on: bool) -> bool {
+        // Late in a GenX pipeline, constants are loaded by a call.
+        let load = value.as_inst().map(|id| &self.function.insts[id]);
+        let load = load.filter(|inst| genx_name(inst).is_some_and(|name| name.starts_with("constantpred")));
+        let mask = load.and_then(|inst| inst.args().first()).unwrap_or(value).as_const();
+        mask.and_then(|mask| Some((mask, mask.ty().lanes()?)))
+            .is_some_and(|(mask, channels)| (0..channels).all(|channel| mask.lane(channel) == Some(Constant::bool(on))))
     }
 
     fn as_phi(&self, value: &Value) -> Option<InstId> {

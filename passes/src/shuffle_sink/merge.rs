@@ -31,7 +31,7 @@ pub fn run(editor: &mut Editor, flow: &Flow) {
                 };
                 let cluster;
                 (cluster, rest) = rest.split_at(rest.iter().take_while(joins).count());
-                merge(editor, flow, cluster);
+                merge(editor, flow, top, cluster);
             }
         }
     }
@@ -47,12 +47,13 @@ fn layers(editor: &mut Editor) -> Vec<Vec<InstId>> {
     group_by(shuffles.into_iter().map(|id| (depths[id], id)))
 }
 
-fn merge(editor: &mut Editor, flow: &Flow, shuffles: &[InstId]) {
-    let place = place_above(editor, flow, shuffles.iter().copied(), editor[shuffles[0]].args());
-    let kept = if shuffles.contains(&place) { place } else { shuffles[0] };
-    if kept != place {
-        editor.move_before(kept, place);
-    }
+fn merge(editor: &mut Editor, flow: &Flow, top: BlockId, shuffles: &[InstId]) {
+    let in_top = shuffles.iter().copied().filter(|&id| editor.block_of(id) == top);
+    let kept = in_top.min_by_key(|&id| editor.rank(id)).unwrap_or_else(|| {
+        let place = place_above(editor, flow, shuffles.iter().copied(), editor[shuffles[0]].args());
+        editor.move_before(shuffles[0], place);
+        shuffles[0]
+    });
     for &id in shuffles.iter().filter(|&&id| id != kept) {
         editor.replace(id, kept.into());
         editor.fire("merge");
@@ -61,7 +62,7 @@ fn merge(editor: &mut Editor, flow: &Flow, shuffles: &[InstId]) {
 
 /// A place that dominates all of `users` and follows `operands`, which must dominate them too.
 ///
-/// It is the first user in their common dominator or, without one, as early in that block as the operands allow.
+/// It is the first user if all share a block, and else as early in their common dominator as the operands allow.
 pub fn place_above(
     editor: &Editor,
     flow: &Flow,
@@ -71,7 +72,8 @@ pub fn place_above(
     let blocks = users.clone().map(|id| editor.block_of(id));
     let top = blocks.reduce(|a, b| flow.dominators.common(a, b)).expect("a group has members");
     let in_top = |&id: &InstId| editor.block_of(id) == top && editor[id].op != Op::Phi;
-    users.filter(in_top).min_by_key(|&id| editor.rank(id)).unwrap_or_else(|| {
+    let first_user = users.clone().min_by_key(|&id| editor.rank(id));
+    first_user.filter(|_| users.clone().all(|id| in_top(&id))).unwrap_or_else(|| {
         let last_operand = operands.iter().filter_map(Value::as_inst).filter(in_top).max_by_key(|&id| editor.rank(id));
         last_operand.map_or_else(|| editor.first_after_phis(top), |id| editor.next(id))
     })

@@ -113,7 +113,8 @@ fn make(editor: &mut Editor, mask: Value, source: Source, pending: &mut Vec<Use>
     };
     let name = Name::new(format!("llvm.genx.simdcf.get.em.{}", mangle_type(&ty)));
     let copy = editor.before(place).call(name, ty, vec![mask]);
-    copy.as_inst().into_iter().for_each(|id| editor.update(id, |call| call.name = Some(Name::new("getEM"))));
+    let name = editor.new_name("getEM");
+    copy.as_inst().into_iter().for_each(|id| editor.update(id, |call| call.name = Some(name.clone())));
     editor.fire("get-em");
     copy
 }

@@ -86,7 +86,7 @@ fn cut_blocks(editor: &mut Editor, sites: &[Site], callees: &Interfaces) -> Opti
     }) && !sites.iter().any(|site| takes_mask(&editor[site.call].operands[0]));
 
     let mut last_parts = FxHashMap::default();
-    let mut has_new_branch = false;
+    let mut fragments = Vec::new();
     for (position, site) in sites.iter().enumerate().rev() {
         let (block, code) = (editor.block_of(site.call), code_after(editor, site.call));
         let next = sites.get(position + 1).filter(|next| editor.block_of(next.call) == block);
@@ -101,20 +101,20 @@ fn cut_blocks(editor: &mut Editor, sites: &[Site], callees: &Interfaces) -> Opti
                 move_join_up(editor, join, code_after(editor, site.call))?;
                 editor.fire("split-for-goto");
                 let rest = editor.split_before(join.call, "cond_ev_true_split");
-                has_new_branch |= fragment.is_some();
-                fragment.into_iter().for_each(|fragment| restore_branch(editor, site, rest, fragment));
+                fragments.extend(fragment.map(|fragment| (site, rest, fragment)));
                 rest
             }
             None => continue,
         };
         last_parts.entry(block).or_insert(rest);
     }
-    if has_new_branch {
+    editor.rename_edges(&last_parts);
+    if !fragments.is_empty() {
         for goto in sites.iter().filter(|site| site.is_goto) {
             lower::freeze_condition(editor, goto.call);
         }
     }
-    editor.rename_edges(&last_parts);
+    fragments.into_iter().for_each(|(goto, rest, fragment)| restore_branch(editor, goto, rest, fragment));
     Some(())
 }
 

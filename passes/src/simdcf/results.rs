@@ -3,7 +3,7 @@
 use crate::editor::Editor;
 use lockstep_ir::analysis::simdcf::{EM_FIELD, Interfaces, RM_FIELD, extracted, flag_field, is_filler, simd_op};
 use lockstep_ir::lane_ops::SimdOp;
-use lockstep_ir::{Inst, InstId, Name, Op, Type, Value, smallvec};
+use lockstep_ir::{Inst, InstId, Op, Type, Value, smallvec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A goto or join with its extracts.
@@ -80,7 +80,7 @@ fn extract(editor: &mut Editor, call: InstId, field: u32) -> InstId {
             (_, Type::Vector(..)) => "missingRMEV",
             _ => "missingCondEV",
         };
-        extract.name = Some(Name::new(name));
+        extract.name = Some(editor.new_name(name));
         editor.fire("missing-extract");
         editor.insert(code_after(editor, call), extract)
     })

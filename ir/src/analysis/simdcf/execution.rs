@@ -1,7 +1,7 @@
 //! Which values live in the EM register, and which of their uses the hardware cannot serve.
 
 use super::register::{Held, Register};
-use super::{EM_FIELD, SimdFunction, extracted, flag_field, is_constant_mask};
+use super::{EM_FIELD, SimdFunction, extracted, flag_field, genx_name};
 use crate::lane_ops::SimdOp;
 use crate::{Constant, Inst, InstId, Name, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -97,7 +97,7 @@ impl<'a> ExecutionMasks<'a> {
             let held = register.before(if reader == user { point } else { self.simd.point(reader) });
             return match self.origin(value) {
                 Some(origin) => (origin != held).then_some(MaskProblem::Stale),
-                None if !is_constant_mask(value, true) => Some(MaskProblem::Foreign),
+                None if !self.simd.is_constant_mask(value, true) => Some(MaskProblem::Foreign),
                 None => (held != Held::Initial || self.interface.is_some()).then_some(MaskProblem::Stale),
             };
         }
@@ -164,7 +164,9 @@ impl<'a> ExecutionMasks<'a> {
             }
         }
         let fits = |value: &Value| {
-            self.is_mask(value) || is_constant_mask(value, true) || value.as_inst().is_some_and(|id| phis.contains(&id))
+            self.is_mask(value)
+                || simd.is_constant_mask(value, true)
+                || value.as_inst().is_some_and(|id| phis.contains(&id))
         };
         pending.extend(phis.iter().filter(|&&phi| !simd.incoming(phi).all(|(_, value)| fits(value))));
         while let Some(phi) = pending.pop() {
@@ -198,10 +200,6 @@ impl<'a> ExecutionMasks<'a> {
         self.interface.as_mut()?.result = Some(path);
         Some(())
     }
-}
-
-fn genx_name(inst: &Inst) -> Option<&str> {
-    inst.callee()?.as_str().strip_prefix("llvm.genx.")
 }
 
 /// Whether the operand is the condition of a select, or the predicate of a write to a region.

@@ -1,7 +1,7 @@
 //! The webs of RM values. Gotos and phis link each web, and it lives in one register, which its join clears.
 
 use super::register::{Held, Register};
-use super::{RM_FIELD, SimdFunction, is_constant_mask};
+use super::{RM_FIELD, SimdFunction};
 use crate::lane_ops::SimdOp;
 use crate::{InstId, Op, Value};
 use rustc_hash::FxHashSet;
@@ -51,7 +51,7 @@ fn check_web(simd: &SimdFunction, first: InstId, seen: &mut FxHashSet<InstId>) -
         writes.push((member, if is_join { Held::Initial } else { Held::From(member) }));
         for (index, value) in inputs(simd, member) {
             let writer = simd.as_phi(value).or_else(|| goto_of(simd, value));
-            if writer.is_none() && !is_constant_mask(value, false) {
+            if writer.is_none() && !simd.is_constant_mask(value, false) {
                 return fault(member, WebProblem::Foreign);
             }
             reads.push((member, index, writer.map_or(Held::Initial, Held::From)));
