@@ -1,6 +1,7 @@
 //! Findings as they are saved: `findings/ID/finding.json` and `findings.csv`.
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use lockstep_oracles::Witness;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -21,6 +22,8 @@ pub enum Kind {
     InvalidIr,
     Crash,
     Hang,
+    /// One of two toolchains rejects what the other accepts.
+    Refused,
 }
 
 /// How a finding relates to a patch. With one toolchain, every finding is `Existing`.
@@ -61,13 +64,12 @@ impl Cause {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Invocation {
     pub llvm: String,
-    pub passes: Option<String>,
-    pub target: Option<String>,
+    pub passes: String,
     pub args: Vec<String>,
 }
 
 /// What an installed version of LLVM does with the reduced input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     #[strum(serialize = "affected")]
@@ -142,6 +144,18 @@ impl Finding {
     pub fn title(&self) -> String {
         let Cause { verdict, pass, pattern } = &self.cause;
         format!("{verdict} in {}: {pattern}", pass.as_deref().unwrap_or("an unknown pass"))
+    }
+
+    /// As in `116 instructions to 3`.
+    pub fn reduction(&self) -> String {
+        let unfinished = if self.fully_reduced { "" } else { ", unfinished" };
+        format!("{} instructions to {}{unfinished}", self.original_instructions, self.instructions)
+    }
+
+    /// Each status with its versions, as in `14, 15`.
+    pub fn versions_by_status(&self) -> impl Iterator<Item = (Status, String)> {
+        let groups = self.versions.iter().map(|(version, &status)| (status, version)).into_group_map();
+        groups.into_iter().map(|(status, versions)| (status, versions.iter().join(", "))).sorted()
     }
 }
 

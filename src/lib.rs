@@ -9,7 +9,9 @@ pub mod input;
 pub mod outcome;
 pub mod parallel;
 pub mod process;
+pub mod report;
 pub mod toolchain;
+pub mod triage;
 
 use std::any::Any;
 

@@ -6,6 +6,8 @@ mod doctor;
 mod generate;
 mod opt;
 pub mod options;
+mod report;
+mod triage;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -28,6 +30,8 @@ enum Command {
     Check(check::Args),
     Opt(opt::Args),
     Gen(generate::Args),
+    Triage(triage::Args),
+    Report(report::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -48,6 +52,8 @@ pub fn main() -> Status {
         Command::Check(args) => args.run(),
         Command::Opt(args) => args.run(),
         Command::Gen(args) => args.run(),
+        Command::Triage(args) => args.run(),
+        Command::Report(args) => args.run(),
         Command::Doctor(args) => args.run(),
         Command::Completions(args) => args.run(),
     };
