@@ -85,8 +85,7 @@ impl Profile {
     /// The most functions that one run of a compiler should be given.
     pub fn batch_limit(self) -> usize {
         match self {
-            Self::DeepCfg => 1,
-            Self::LargeAlign | Self::NamedStruct | Self::TargetTypes => 4,
+            Self::DeepCfg | Self::LargeAlign | Self::NamedStruct | Self::TargetTypes => 1,
             _ => usize::MAX,
         }
     }

@@ -19,12 +19,168 @@ use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum Feature {
+    // Types.
+    Integers,
+    Booleans,
+    /// Integers such as `i3`, `i33` and `i128`.
+    OddWidth,
+    Half,
+    Bfloat,
+    Float,
+    Double,
+    Vectors,
+    /// Vectors of 1, 3, 5, 6 or 7 lanes.
+    OddLanes,
+    /// Pointers that are compared, selected, converted and returned.
+    PointerValue,
+
+    // Integers.
     Arithmetic,
+    Bitwise,
+    Shift,
+    Division,
+    IntCompare,
+    ThreeWayCompare,
+    IntCast,
+    MinMax,
+    BitCount,
+    BitReverse,
+    FunnelShift,
+    Saturating,
+    Overflow,
+    /// Arithmetic, shifts, minima and the like on `i1`, where code usually has only logic.
+    BoolArithmetic,
+    Select,
+    /// `&&` and `||` as selects.
+    LogicalSelect,
+    Freeze,
+    Bitcast,
+    IntIdiom,
+    /// Bits or bytes reordered by shifts and masks.
+    BitPermutation,
+    Assume,
+
+    // Floats.
+    FloatArithmetic,
+    FloatDivision,
+    FloatSign,
+    FloatCompare,
+    FloatClass,
+    FloatCast,
+    IntFloatCast,
+    FloatMinMax,
+    Rounding,
+    Fma,
+    MathLibrary,
+    FloatIdiom,
+
+    // Vectors and aggregates.
+    Extract,
+    Insert,
+    Shuffle,
+    Splat,
+    Reduction,
+    /// The same scalar code for each lane of a vector.
+    LaneChain,
+    Aggregate,
+
+    // What any instruction may have.
+    PoisonFlags,
+    FastMath,
+    /// `reassoc`, `arcp`, `afn` and `contract`.
+    LooseMath,
+    DenormalMode,
+    /// `noundef`, `range` and `nofpclass`.
+    ValueAttributes,
+    Poison,
+    Undef,
+    /// Instructions that a compiler can fold outright.
+    ConstantOperands,
+    /// A copy of earlier code with one small change, or none.
+    Twin,
+    /// An idiom with one small change.
+    NearMiss,
+    ExtraUse,
+
+    // Control flow.
+    Branch,
+    Switch,
+    /// `break`, `continue`, an early `return` or a jump out of nested branches.
+    Jump,
+    Unreachable,
+    CountedLoop,
+    FloatLoop,
+    /// A loop that ends when its data runs out.
+    SearchLoop,
+    PointerLoop,
+    Invariant,
+    /// Branch weights, unrolling and vectorization hints.
+    Hints,
+
+    // Memory.
+    Load,
+    Store,
+    Alloca,
+    Global,
+    VariableIndex,
+    AdjacentAccess,
+    /// The same bytes accessed with different types.
+    TypePunning,
+    MemIntrinsic,
+    MaskedAccess,
+    Atomic,
+    Volatile,
+    Lifetime,
+    PointerAttributes,
+    AliasMetadata,
+    LoadMetadata,
+    PointerSelect,
+    PointerMask,
+    AddressSpace,
+
+    // Calls and kernels.
+    UnknownCall,
+    DefinedCall,
+    Byval,
+    /// A `byval` argument outside the stack's address space.
+    ForeignByval,
+    Kernel,
+    ThreadId,
+
+    // Lanes of a wave.
+    Ballot,
+    LaneShuffle,
+    WaveReduce,
+    UnknownConvergent,
+    Barrier,
+    ConvergenceTokens,
+    ShuffleChain,
+    Simdcf,
+
+    // Stress.
+    DeepCfg,
+    LargeAlign,
+    NamedStruct,
+    DebugInfo,
+    TargetTypes,
+
+    // The edits that make a mutant.
+    EditFlags,
+    EditAttribute,
+    EditConstant,
+    EditPredicate,
+    EditOpcode,
+    EditOperand,
+    EditOrder,
+    EditType,
+    InsertInstruction,
 }
 
 /// A set of features.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Features(u128);
+
+const _: () = assert!(Feature::COUNT <= u128::BITS as usize);
 
 impl Features {
     pub fn contains(self, feature: Feature) -> bool {
@@ -33,6 +189,14 @@ impl Features {
 
     pub fn insert(&mut self, feature: Feature) {
         self.0 |= 1 << feature as u32;
+    }
+
+    pub fn remove(&mut self, feature: Feature) {
+        self.0 &= !(1 << feature as u32);
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub fn iter(self) -> impl Iterator<Item = Feature> {

@@ -2,13 +2,29 @@
 //!
 //! The same seed and [`Config`] give the same function on every machine, alone or in a batch.
 
+mod builder;
 mod config;
+mod constants;
+mod convert;
+mod dialect;
+mod dice;
+mod emit;
+mod expression;
 mod feature;
+mod mutate;
+mod program;
+mod promises;
+mod recipe;
+mod stress;
+mod swarm;
+mod target;
 
 pub use config::{Config, Profile};
 pub use feature::{Bias, Feature, Features};
 
-use lockstep_ir::{BinaryOp, Block, Constant, Function, Inst, Module, Name, Op, Text, Type, Value};
+use dice::Dice;
+use lockstep_ir::{Module, Name};
+use target::Target;
 
 /// A module of many independent cases, for one run of a compiler.
 #[derive(Clone, Debug)]
@@ -33,21 +49,14 @@ pub fn generate(seed: u64, config: &Config) -> Module {
     generate_batch([seed], config).module
 }
 
-/// A function `@fSEED` for each seed. If `config` names no triple, the first seed chooses one.
+/// A function `@fSEED` for each of the distinct seeds. If `config` names no triple, the first seed chooses one.
 pub fn generate_batch(seeds: impl IntoIterator<Item = u64>, config: &Config) -> Batch {
-    let module = Module { triple: config.triple.as_ref().map(Text::new), ..Module::default() };
-    let mut batch = Batch { module, cases: Vec::new(), config: config.clone() };
-    for seed in seeds {
-        let (name, ty) = (Name::new(format!("f{seed}")), Type::Int(32));
-        let mut function = Function::new(name.clone(), ty.clone(), [ty.clone()]);
-        let operands = [Value::Param(0), Constant::int(32, seed % 17).into()];
-        let product = function.insts.push(Inst::new(Op::Binary(BinaryOp::Mul), ty, operands));
-        let ret = function.insts.push(Inst::new(Op::Ret, Type::Void, [product.into()]));
-        function.order.push(function.blocks.push(Block { name: None, insts: vec![product, ret] }));
-        batch.module.functions.insert(name.clone(), function);
-        batch.cases.push(Case { name, seed, features: [Feature::Arithmetic].into_iter().collect() });
-    }
-    batch
+    let mut seeds = seeds.into_iter().peekable();
+    let triple = target::choose_triple(config, &Dice::new(seeds.peek().map_or(0, |first| first.reverse_bits())));
+    let mut module = target::empty_module(&triple, config.version);
+    let target = Target::of(&module, config.version);
+    let cases = seeds.map(|seed| program::add_case(&mut module, &target, seed, config)).collect();
+    Batch { module, cases, config: Config { triple: Some(triple), ..config.clone() } }
 }
 
 /// A module with one variant of one function of `module`, which must be valid.
@@ -55,11 +64,12 @@ pub fn mutate(module: &Module, seed: u64, config: &Config) -> Module {
     mutate_batch(module, [seed], config).module
 }
 
-/// For each seed, an externally visible variant `@NAME.mSEED` of some function of `module`, which must be valid.
+/// For each seed, an externally visible variant `@NAME.mSEED` of a function of `module`, which must be valid.
+/// Consecutive seeds take the functions in turn.
 ///
-/// The result keeps the target, types and variables of `module`, and those of its functions that variants need. It has
-/// no cases if `module` defines no function that can be varied.
+/// The result keeps the target of `module`, and whatever of it the variants refer to. It has no cases if `module`
+/// defines no function that can be varied.
 pub fn mutate_batch(module: &Module, seeds: impl IntoIterator<Item = u64>, config: &Config) -> Batch {
-    let _ = seeds;
-    Batch { module: module.clone(), cases: Vec::new(), config: config.clone() }
+    let (module, cases) = mutate::mutants(module, seeds, config);
+    Batch { module, cases, config: config.clone() }
 }
