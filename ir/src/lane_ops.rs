@@ -185,13 +185,14 @@ impl LaneCall {
 }
 
 /// Splits `_Z7barrierj` into `barrier` and `j`.
-fn demangle(symbol: &str) -> Option<(&str, &str)> {
+pub fn demangle(symbol: &str) -> Option<(&str, &str)> {
     let rest = symbol.strip_prefix("_Z")?;
     let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
     rest.split_at_checked(length.parse().ok()?)
 }
 
-fn is_unsigned(mangled_parameters: &str) -> bool {
+/// Whether the first of these parameters is an unsigned integer, or a vector of them.
+pub fn is_unsigned(mangled_parameters: &str) -> bool {
     let element = mangled_parameters.strip_prefix("Dv").and_then(|vector| vector.split_once('_'));
     element.map_or(mangled_parameters, |(_, element)| element).starts_with(['h', 't', 'j', 'm'])
 }

@@ -3,6 +3,7 @@
 mod conformance;
 mod display;
 mod options;
+pub mod spirv;
 mod verdict;
 mod witness;
 
