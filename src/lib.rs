@@ -1,5 +1,6 @@
 //! Toolchains, campaigns, patch builds, triage and reports.
 
+pub mod backend;
 pub mod campaign;
 pub mod check;
 pub mod cli;

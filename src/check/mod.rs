@@ -48,22 +48,32 @@ pub fn judge_compiled(
     options: &Options,
 ) -> Option<Outcome> {
     let source = definition(source, name)?;
+    // A vendor's pass may add implicit arguments to a kernel.
+    let incomparable = |error: OracleError| Outcome::failed(FailureKind::Unsupported, error.to_string());
     match compiled {
         Compiled::Failed(failure) => Some(Outcome::Failed(failure.clone())),
         Compiled::Opaque(checked) => Some(Outcome::failed(FailureKind::Unsupported, checked)),
         Compiled::Module(target, _) => match definition(target, name) {
-            Some(target) => Some(judge(source, target, oracle, options).unwrap_or_else(|error| {
-                // A vendor's pass may add implicit arguments to a kernel.
-                Outcome::failed(FailureKind::Unsupported, error.to_string())
-            })),
+            Some(target) => Some(judge(source, target, oracle, options).unwrap_or_else(incomparable)),
             None => dropped(source.function),
         },
+        Compiled::Spirv(spirv) if spirv.translation.lacks(name) => dropped(source.function),
+        Compiled::Spirv(spirv) => {
+            Some(ask(oracle, |oracle| spirv.translation.judge(oracle, name, options)).unwrap_or_else(incomparable))
+        }
     }
 }
 
 /// Asks the oracle. An error means that the two functions cannot be compared.
 pub fn judge(source: Subject, target: Subject, oracle: &mut Oracle, options: &Options) -> Result<Outcome, OracleError> {
-    match panic::catch_unwind(AssertUnwindSafe(|| oracle.judge(source, target, options))) {
+    ask(oracle, |oracle| oracle.judge(source, target, options))
+}
+
+fn ask(
+    oracle: &mut Oracle,
+    question: impl FnOnce(&mut Oracle) -> Result<Verdict, OracleError>,
+) -> Result<Outcome, OracleError> {
+    match panic::catch_unwind(AssertUnwindSafe(|| question(oracle))) {
         Ok(Ok(verdict)) => Ok(Outcome::Judged(verdict)),
         Ok(Err(OracleError::Unsupported(construct))) => Ok(Outcome::Judged(Verdict::Unsupported(construct))),
         Ok(Err(error)) => Err(error),

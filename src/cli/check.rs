@@ -1,14 +1,15 @@
 use super::options::{CompilerArgs, Jobs, OracleArgs, TOOLCHAIN_HELP};
 use super::{Status, print, print_json, report};
 use crate::check::{self, Pair, Pairing, Part};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiled, Compiler};
 use crate::outcome::{FailureKind, Outcome, VerdictCounts, VerdictKind};
 use crate::toolchain::Toolchain;
-use crate::{input, parallel};
+use crate::{backend, input, parallel};
 use anyhow::{Context, Result, anyhow, bail};
 use lockstep_ir::{Module, Name, print_function};
 use lockstep_oracles::{Options, Oracle, Subject, Verdict};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(override_usage = "\
 lockstep check SRC TGT                      functions of the same name
+       lockstep check SRC MODULE.spv               the same, against SPIR-V
        lockstep check FILE                         @src against @tgt, @srcX against @tgtX
        lockstep check PATH... --llvm T --passes P  each function against its optimized self")]
 pub struct Args {
@@ -85,11 +87,19 @@ struct Line<'a> {
     function: Option<&'a str>,
     #[serde(flatten)]
     outcome: &'a Outcome,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    caveats: &'a [String],
 }
 
 impl Session<'_> {
     fn two_files(&mut self, source_path: &Path, target_path: &Path) -> Result<()> {
         let source = input::load(source_path, self.toolchain.as_ref())?;
+        if let Some(compiled) = backend::load(&source, target_path)? {
+            let part = Part { functions: check::visible_names(&source), source: Cow::Borrowed(&source), compiled };
+            return self.judge(
+                &part.functions.iter().map(|name| (source_path, Task::Compiled(&part, name))).collect::<Vec<_>>(),
+            );
+        }
         let target = input::load(target_path, self.toolchain.as_ref())?;
         let pairing = Pairing::by_name(&source, &target).with_context(|| {
             let hint = if self.toolchain.is_some() { "; to compile each, give --passes" } else { "" };
@@ -160,22 +170,24 @@ impl Session<'_> {
         self.counts.add(outcome.kind(), 1);
         self.errors += usize::from(check::is_oracle_fault(outcome));
         let (file, function) = (&*file.to_string_lossy(), task.name().map(Name::as_str));
+        let caveats = &match task {
+            Task::Compiled(Part { compiled: Compiled::Spirv(spirv), .. }, name) => spirv.caveats(name),
+            _ => Vec::new(),
+        };
         if self.args.json {
-            return print_json(&Line { file, function, outcome });
+            return print_json(&Line { file, function, outcome, caveats });
         }
         let function = function.map(|name| format!(" @{name}:")).unwrap_or_default();
         let mut text = format!("{file}:{function} {outcome}\n");
-        match (outcome, task.sides()) {
-            (
-                Outcome::Judged(Verdict::Miscompile { witness } | Verdict::ModelDependent { witness, .. }),
-                Some(sides),
-            ) => {
-                for (title, Subject { module, function }) in ["source", "target"].into_iter().zip(sides) {
-                    writeln!(text, "\n; {title}\n{}", print_function(module, function).trim())?;
+        caveats.iter().try_for_each(|caveat| writeln!(text, "    note: {caveat}"))?;
+        match outcome {
+            Outcome::Judged(Verdict::Miscompile { witness } | Verdict::ModelDependent { witness, .. }) => {
+                for (title, side) in ["source", "target"].into_iter().zip(task.sides().into_iter().flatten()) {
+                    writeln!(text, "\n; {title}\n{}", side.trim())?;
                 }
                 writeln!(text, "\n{}\n", witness.to_string().trim_end())?;
             }
-            (Outcome::Failed(failure), _) if failure.kind == FailureKind::Crash => {
+            Outcome::Failed(failure) if matches!(failure.kind, FailureKind::Crash | FailureKind::InvalidIr) => {
                 failure.log.lines().take(24).try_for_each(|line| writeln!(text, "    {line:.200}"))?;
             }
             _ => {}
@@ -229,11 +241,13 @@ impl Task<'_> {
         }
     }
 
-    fn sides(&self) -> Option<[Subject<'_>; 2]> {
+    fn sides(&self) -> Option<[String; 2]> {
+        let print = |Subject { module, function }| print_function(module, function);
         match self {
-            Self::Pair(pair) => Some([pair.source, pair.target()]),
+            Self::Pair(pair) => Some([pair.source, pair.target()].map(print)),
             Self::Compiled(part, name) => {
-                Some([check::definition(&part.source, name)?, check::definition(part.target()?, name)?])
+                let target = part.compiled.output(name)?;
+                Some([print(check::definition(&part.source, name)?), print(check::definition(&target, name)?)])
             }
             _ => None,
         }

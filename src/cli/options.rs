@@ -1,5 +1,6 @@
 //! Options that several subcommands share.
 
+use crate::backend::Target;
 use crate::compiler::{Compiler, Pipeline};
 use crate::toolchain::Toolchain;
 use anyhow::{Result, ensure};
@@ -20,6 +21,9 @@ pub struct CompilerArgs {
     /// The pipeline, with any flags for opt after it: 'default<O2>', 'loop-unroll -unroll-count=2'
     #[arg(long, value_name = "P", allow_hyphen_values = true)]
     pub passes: Option<Pipeline>,
+    /// Validate this back end, in place of passes
+    #[arg(long, value_name = "NAME", conflicts_with = "passes")]
+    pub target: Option<Target>,
     /// One more argument for the compiler, such as -load-pass-plugin=...
     #[arg(long = "arg", value_name = "X", allow_hyphen_values = true)]
     pub args: Vec<String>,
@@ -34,7 +38,7 @@ pub struct CompilerArgs {
 impl CompilerArgs {
     /// The pipeline that the user chose, if any.
     pub fn pipeline(&self) -> Option<Pipeline> {
-        self.passes.clone()
+        self.passes.clone().or(self.target.map(|target| target.pipeline(&self.args)))
     }
 
     /// With an empty pipeline if the user chose none.

@@ -6,16 +6,18 @@ mod pipeline;
 pub use failure::failure_of;
 pub use pipeline::Pipeline;
 
+use crate::backend::{self, Spirv};
 use crate::outcome::{Failure, FailureKind};
 use crate::process::{self, Finished, Limits};
 use crate::toolchain::Toolchain;
 use anyhow::{Context, Result, bail, ensure};
-use lockstep_ir::Module;
+use lockstep_ir::{Module, Name};
 use lockstep_passes::{Pass, RuleCounts};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// A toolchain and what to run in it.
@@ -38,8 +40,10 @@ pub struct Compiler {
 /// What a compiler made of a module.
 #[derive(Clone, Debug)]
 pub enum Compiled {
-    /// A verified module for the oracle to judge: the optimized IR, or a back end's output lifted to IR.
+    /// A verified module for the oracle to judge: the optimized IR.
     Module(Box<Module>, RuleCounts),
+    /// SPIR-V that the validator did not reject, lifted for the oracle to judge.
+    Spirv(Arc<Spirv>),
     /// No part of the output can be judged, for a reason that may lie in any one function.
     Failed(Failure),
     /// The compiler did its work, and nothing here can tell what the output means. Says what was checked.
@@ -49,6 +53,15 @@ pub enum Compiled {
 impl Compiled {
     pub fn failed(kind: FailureKind, message: impl Into<String>) -> Self {
         Self::Failed(Failure::new(kind, message))
+    }
+
+    /// The IR that the oracle compares the function `name` with.
+    pub fn output(&self, name: &Name) -> Option<Cow<'_, Module>> {
+        match self {
+            Self::Module(output, _) => Some(Cow::Borrowed(output)),
+            Self::Spirv(spirv) => spirv.translation.lifted(name).ok().map(Cow::Owned),
+            Self::Failed(_) | Self::Opaque(_) => None,
+        }
     }
 }
 
@@ -71,7 +84,7 @@ impl Compiler {
             return self.run_rust_passes(module);
         }
         if self.pipeline.is_back_end() {
-            bail!("no back end can be validated");
+            return backend::compile(self, module);
         }
         let text = module.to_string();
         let finished = self.run(&text, self.limits(&text))?;
