@@ -64,7 +64,7 @@ fn family(module: &Module, inst: &Inst) -> Option<String> {
         Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) => "atomic",
         Op::Unreachable => "unreachable",
         Op::IndirectBr => "indirectbr",
-        Op::Resume | Op::LandingPad { .. } => "exception",
+        Op::Resume | Op::LandingPad { .. } | Op::Funclet(_) => "exception",
         Op::VaArg => "va_arg",
     };
     Some(name.into())
