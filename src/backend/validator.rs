@@ -12,6 +12,14 @@ use std::time::Duration;
 const TIME: Duration = Duration::from_secs(60);
 const MEMORY: u64 = 4 << 30;
 
+/// Extensions that lift a rule on a core instruction, and how an older validator words that rule.
+const LIFTED_RULES: [(&str, &str); 4] = [
+    ("_arbitrary_precision_integers", "Invalid number of bits"),
+    ("_relaxed_printf_string_address_space", "expected Format storage class"),
+    ("_function_pointers", "PtrCastToGeneric"),
+    ("_shader_clock", "Scope must be"),
+];
+
 pub enum Validity {
     Valid,
     /// The validator stopped at something that an extension of the module adds.
@@ -27,7 +35,7 @@ pub fn validate(binary: &Binary, bytes: &[u8]) -> Result<Validity> {
         let message = format!("a module on which spirv-val itself fails: {}", failure.message);
         return Ok(Validity::Failed(Failure { kind: FailureKind::Unsupported, message, ..failure }));
     };
-    if is_due_to_an_extension(reason, &binary.extensions().collect::<Vec<_>>()) {
+    if is_due_to_an_extension(&format!("{reason} {instruction}"), &binary.extensions().collect::<Vec<_>>()) {
         return Ok(Validity::TooNew);
     }
     // Many reasons leave out the instruction, which tells one fault from another.
@@ -60,23 +68,22 @@ fn run(tool: &str, args: &[&str], bytes: &[u8]) -> Result<Finished> {
 }
 
 /// The instruction's number, the reason and the instruction, from `error: line 17: reason` and the indented line.
-fn complaint(stderr: &str) -> Option<(Option<u32>, &str, &str)> {
-    let error = stderr.lines().find_map(|line| line.strip_prefix("error: "))?;
+fn complaint(stderr: &str) -> Option<(Option<u32>, String, &str)> {
+    let (_, error) = stderr.split_once("error: ")?;
+    let (error, instruction) = error.split_once("\n  ").unwrap_or((error, ""));
     let numbered = error.strip_prefix("line ").and_then(|rest| rest.split_once(": "));
-    let instruction = stderr.lines().rfind(|line| line.starts_with("  ")).unwrap_or_default();
-    let reason = numbered.map_or(error, |(_, reason)| reason).trim();
+    let reason = numbered.map_or(error, |(_, reason)| reason).trim().replace('\n', " ");
     Some((numbered.and_then(|(number, _)| number.parse().ok()), reason, instruction))
 }
 
-/// The validator ignores the name of an extension that it does not know, and then stumbles over what that adds.
-fn is_due_to_an_extension(reason: &str, extensions: &[String]) -> bool {
-    let unknown_word = reason.starts_with("Invalid ") && (reason.contains(" operand: ") || reason.contains("opcode: "));
+/// The validator passes over the name of an extension that it does not know, and then stumbles on what that adds.
+fn is_due_to_an_extension(complaint: &str, extensions: &[String]) -> bool {
+    let unknown_word = complaint.starts_with("Invalid ") && [" operand: ", "opcode: "].iter().any(|words| complaint.contains(words));
     extensions.iter().any(|extension| {
-        // An extension keeps the rest of its name when it passes to another vendor.
-        let topic = extension.splitn(3, '_').nth(2).unwrap_or(extension);
-        let renamed = reason.contains("requires one of these extensions") && reason.contains(topic);
-        let odd_width = topic == "arbitrary_precision_integers" && reason.starts_with("Invalid number of bits");
-        unknown_word || renamed || odd_width
+        // The grammar lists Intel's instructions years before the validator learns their rules.
+        let from_intel = ["SPV_INTEL_", "SPV_ALTERA_"].iter().any(|vendor| extension.starts_with(vendor));
+        let lifts_the_rule = LIFTED_RULES.iter().any(|(name, rule)| extension.ends_with(name) && complaint.contains(rule));
+        unknown_word || (from_intel && complaint.contains("INTEL")) || lifts_the_rule
     })
 }
 
@@ -93,6 +100,13 @@ mod tests {
         let renamed = "operand X(1) requires one of these extensions: SPV_INTEL_arbitrary_precision_integers";
         assert!(excused(renamed, "SPV_ALTERA_arbitrary_precision_integers"));
         assert!(!excused(renamed, "SPV_KHR_bit_instructions"));
-        assert!(!excused("OpenCL.std u_min: expected Result Type to be an int", "SPV_KHR_bit_instructions"));
+        assert!(!excused("OpenCL.std u_min: expected Result Type to be an int", "SPV_INTEL_subgroups"));
+    }
+
+    #[test]
+    fn a_reason_may_take_several_lines() {
+        let stderr = "error: line 7: From the spec:\nIt must not.\n  %3 = OpVariable %2 Function\n\n";
+        let (number, reason, instruction) = complaint(stderr).unwrap();
+        assert_eq!((number, &*reason, instruction.trim()), (Some(7), "From the spec: It must not.", "%3 = OpVariable %2 Function"));
     }
 }

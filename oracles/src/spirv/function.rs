@@ -102,6 +102,9 @@ impl<'a, 'm> Body<'a, 'm> {
         if self.is_without_meaning(inst) || self.follow_built_in(inst)? {
             return Ok(());
         }
+        if self.scope.annotations.has(inst.id, Decoration::LinkageAttributes) {
+            return Err(unsupported("a global variable in the Function storage class"));
+        }
         self.scope.annotations.expect_only(inst.id, DECORATIONS)?;
         let ty = if inst.ty == 0 { return Err(unsupported(inst.name())) } else { self.scope.ty(inst.ty)? };
         let first_new = self.out.function.insts.next_key();

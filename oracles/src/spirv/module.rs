@@ -196,7 +196,9 @@ fn declare(scope: &Scope, definition: &Definition, name: &Name, source: &Module)
 fn parameter(scope: &Scope, inst: &Instruction) -> Lifted<Param> {
     use FunctionParameterAttribute::*;
     let annotations = &scope.annotations;
-    annotations.expect_only(inst.id, &[Decoration::FuncParamAttr, Decoration::Alignment, Decoration::Restrict])?;
+    // `Volatile` repeats a qualifier of the OpenCL source, whose accesses say so themselves.
+    let handled = [Decoration::FuncParamAttr, Decoration::Alignment, Decoration::Restrict, Decoration::Volatile];
+    annotations.expect_only(inst.id, &handled)?;
     let ty = scope.ty(inst.ty)?;
     if ty == Type::Void {
         return Err(ill_formed("a parameter is void"));

@@ -4,7 +4,8 @@
 //! body here, made of what the lifter makes of the instruction it stands for, so that both sides speak alike.
 
 use super::builtins::{QUERIES, Query, Shape};
-use super::emit::{Emitter, Reading, Sign, exactly, index, int};
+use super::conversion::Manner;
+use super::emit::{Emitter, Reading, Sign, exactly, index, int, width};
 use super::problem::{Lifted, unsupported};
 use lockstep_ir::lane_ops::{demangle, is_unsigned};
 use lockstep_ir::{Constant, Function, Inst, IntPredicate, Linkage, Module, Name, Op, Text, Type, Value};
@@ -63,6 +64,7 @@ fn define(support: &mut Module, declaration: &Function, name: Name, pointer_bits
         (_, "sub_group_barrier", [flags]) => out.barrier("sub_group_barrier", flags.clone()),
         (_, "llvm.spv.group.memory.barrier.with.group.sync", []) => out.barrier("barrier", index(0)),
         _ if parameters.is_empty() => return Err(unsupported(name)),
+        (_, _, [x]) if name.starts_with("convert_") => out.convert_as_named(name, Sign::of(!is_unsigned(parameters)), ty, x)?,
         (_, "dot", [x, _]) if out.type_of(x).is_vector() && ty.float_kind().is_some() => out.opaque(name, ty, &args),
         _ => {
             let is_float = declaration.params.first().is_some_and(|first| first.ty.float_kind().is_some());
@@ -100,6 +102,22 @@ fn extended_instruction(name: &str, is_float: bool, sign: Sign) -> Option<Cl> {
 }
 
 impl Emitter<'_> {
+    /// A function such as `convert_uchar4_sat_rte`.
+    fn convert_as_named(&mut self, name: &str, from: Sign, ty: &Type, x: &Value) -> Lifted<Value> {
+        use rspirv::spirv::{FPRoundingMode::*, Op::*};
+        let to = Sign::of(!name.starts_with("convert_u"));
+        let modes = [("_rte", RTE), ("_rtz", RTZ), ("_rtp", RTP), ("_rtn", RTN)];
+        let rounding = modes.into_iter().find(|(suffix, _)| name.ends_with(suffix)).map(|(_, mode)| mode as u32);
+        let manner = Manner { saturated: name.contains("_sat"), rounding };
+        match (self.type_of(x).float_kind(), ty.float_kind()) {
+            (Some(_), Some(_)) => self.convert(FConvert, ty, x, manner),
+            (Some(_), None) => self.convert(to.pick(ConvertFToS, ConvertFToU), ty, x, manner),
+            (None, Some(_)) => self.convert(from.pick(ConvertSToF, ConvertUToF), ty, x, manner),
+            (None, None) if manner.saturated => self.saturate(x, from, to, width(ty)?),
+            (None, None) => self.resize(x, from, width(ty)?),
+        }
+    }
+
     fn answer(&mut self, query: &Query, ty: &Type, args: &[Value]) -> Lifted<Value> {
         let Shape::Dimensions(otherwise) = query.shape else { return self.built_in(query.variable, ty) };
         let [dimension] = exactly(args)?;

@@ -29,19 +29,17 @@ impl Body<'_, '_> {
         }
         if let Some((combine, sign)) = combination(inst.op) {
             let args = self.values(inst.rest(2))?;
-            let stems: &[&str] = match GroupOperation::from_u32(inst.word(1)?) {
-                Some(GroupOperation::Reduce) => &["non_uniform_reduce"],
-                Some(GroupOperation::InclusiveScan) => &["scan_inclusive", "non_uniform_scan_inclusive"],
-                Some(GroupOperation::ExclusiveScan) => &["scan_exclusive", "non_uniform_scan_exclusive"],
-                Some(GroupOperation::ClusteredReduce) => &["clustered_reduce"],
+            let stem = match GroupOperation::from_u32(inst.word(1)?) {
+                Some(GroupOperation::Reduce) => "non_uniform_reduce",
+                Some(GroupOperation::InclusiveScan) => "non_uniform_scan_inclusive",
+                Some(GroupOperation::ExclusiveScan) => "non_uniform_scan_exclusive",
+                Some(GroupOperation::ClusteredReduce) => "clustered_reduce",
                 other => return Err(unsupported_kind("group operation", other, inst.word(1)?)),
             };
             if ty.float_kind().is_some() {
                 self.out.assume_exact(name.as_str());
             }
-            let mut spellings = stems.iter().map(|stem| format!("sub_group_{stem}_{combine}"));
-            let lifted = spellings.find_map(|function| self.out.lane_builtin(&function, sign, ty, &args));
-            return lifted.ok_or_else(|| unsupported(format_args!("{name} as a {}", stems[0].replace('_', " "))));
+            return self.out.lane_builtin(&format!("sub_group_{stem}_{combine}"), sign, ty, &args);
         }
         let function = match inst.op {
             Op::GroupNonUniformElect => "llvm.spv.wave.is.first.lane",
@@ -59,13 +57,12 @@ impl Body<'_, '_> {
             _ => return Err(unsupported(name)),
         };
         let args = self.values(inst.rest(usize::from(scoped)))?;
-        let wrong_operands = || ill_formed("the number of operands is wrong");
         if function.starts_with("llvm.") {
-            return self.out.lane_call(function, ty, &args).ok_or_else(wrong_operands);
+            return self.out.lane_call(function, ty, &args);
         }
         let answers_with_int = inst.op == Op::GroupNonUniformAllEqual;
         let result = if answers_with_int { &Type::Int(32) } else { ty };
-        let result = self.out.lane_builtin(function, Sign::Unsigned, result, &args).ok_or_else(wrong_operands)?;
+        let result = self.out.lane_builtin(function, Sign::Unsigned, result, &args)?;
         Ok(if answers_with_int { self.out.test(IntPredicate::Ne, &result) } else { self.out.open(result) })
     }
 
@@ -107,15 +104,16 @@ impl Emitter<'_> {
         self.call(&mangle(function, "j"), &Type::Void, &[flags], &["convergent", "nounwind"])
     }
 
-    fn lane_builtin(&mut self, function: &str, sign: Sign, ty: &Type, args: &[Value]) -> Option<Value> {
+    fn lane_builtin(&mut self, function: &str, sign: Sign, ty: &Type, args: &[Value]) -> Lifted<Value> {
         let parameters = format!("{}{}", sign.pick('i', 'j'), self.overload(args));
         self.lane_call(&mangle(function, &parameters), ty, args)
     }
 
-    /// None if the wave model has no such function.
-    fn lane_call(&mut self, symbol: &str, ty: &Type, args: &[Value]) -> Option<Value> {
-        let known = LaneCall::from_name(symbol).is_some_and(|row| row.arity == args.len());
-        known.then(|| self.call(symbol, ty, args, &["convergent", "nounwind"]))
+    fn lane_call(&mut self, symbol: &str, ty: &Type, args: &[Value]) -> Lifted<Value> {
+        if LaneCall::from_name(symbol).is_none_or(|row| row.arity != args.len()) {
+            return Err(ill_formed("the number of operands is wrong"));
+        }
+        Ok(self.call(symbol, ty, args, &["convergent", "nounwind"]))
     }
 }
 
