@@ -246,7 +246,7 @@ impl Task<'_> {
         match self {
             Self::Pair(pair) => Some([pair.source, pair.target()].map(print)),
             Self::Compiled(part, name) => {
-                let target = part.compiled.output(name)?;
+                let target = part.compiled.output(Some(name))?;
                 Some([print(check::definition(&part.source, name)?), print(check::definition(&target, name)?)])
             }
             _ => None,

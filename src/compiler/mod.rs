@@ -55,11 +55,11 @@ impl Compiled {
         Self::Failed(Failure::new(kind, message))
     }
 
-    /// The IR that the oracle compares the function `name` with.
-    pub fn output(&self, name: &Name) -> Option<Cow<'_, Module>> {
+    /// The IR that the oracle judges. Of a SPIR-V module, that is only the part for one function.
+    pub fn output(&self, function: Option<&Name>) -> Option<Cow<'_, Module>> {
         match self {
             Self::Module(output, _) => Some(Cow::Borrowed(output)),
-            Self::Spirv(spirv) => spirv.translation.lifted(name).ok().map(Cow::Owned),
+            Self::Spirv(spirv) => spirv.translation.lifted(function?).ok().map(Cow::Owned),
             Self::Failed(_) | Self::Opaque(_) => None,
         }
     }

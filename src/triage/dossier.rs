@@ -5,6 +5,7 @@ use super::probe::Probe;
 use super::reduce::Goal;
 use super::symptom::Symptom;
 use super::{Diagnosis, Hit, Triage, blame, lit, shrink};
+use crate::backend;
 use crate::compiler::{Compiled, Compiler, shell_words};
 use crate::finding::{self, Cause, Finding, Invocation, Origin, Status};
 use crate::outcome::Outcome;
@@ -60,14 +61,15 @@ impl Triage {
         let compiler = &goal.compiler;
 
         let printed = printed_output(compiler, case, &goal.symptom)?;
-        let target = match &evidence {
-            Some(Evidence { compiled: Compiled::Module(output, _), .. }) => Some(&**output),
-            _ => None,
-        };
+        let target = evidence.as_ref().and_then(|evidence| evidence.compiled.output(case.roots.first()));
+        let target = target.as_deref();
         let shown = Shown { compiler, options, case, symptom: &goal.symptom, target, printed };
         let Dossier { mut finding, mut files } = shown.dossier(cause, origin, evidence.as_ref().map(|e| &e.outcome))?;
         files.insert("original.ll".into(), diagnosis.original.to_string());
         files.insert("pass-input.ll".into(), start.text.clone());
+        if matches!(goal.symptom, Symptom::Miscompile | Symptom::Illegal(_)) {
+            files.extend(backend::spirv_text(compiler, &case.module)?.map(|text| ("tgt.spvasm".into(), text)));
+        }
 
         let has_log =
             !compiler.toolchain.is_rust() && !compiler.pipeline.is_back_end() && goal.symptom != Symptom::Hang;
