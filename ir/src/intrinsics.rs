@@ -96,6 +96,8 @@ impl Intrinsic {
     }
 
     /// The full name for this signature, such as `llvm.abs.v4i32`; none if no version accepts the signature.
+    ///
+    /// The stack and `va_` intrinsics have their suffix only from LLVM 18 and 19 on.
     pub fn mangled(self, signature: &FunctionType) -> Option<Name> {
         let overloads = self.entry().signatures.iter().find_map(|form| form.overloads(signature))?;
         let mut name = self.name().to_owned();

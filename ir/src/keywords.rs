@@ -39,10 +39,8 @@ impl Flags {
         }
         let candidates = if self.is_empty() { &[] } else { &FLAG_KEYWORDS[..] };
         candidates.iter().filter_map(move |&(keyword, flag)| {
-            self.contains(flag).then(|| {
-                self.remove(flag);
-                keyword
-            })
+            self = self.contains(flag).then(|| self - flag)?;
+            Some(keyword)
         })
     }
 }

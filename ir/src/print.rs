@@ -10,7 +10,7 @@ mod names;
 
 use crate::{Attrs, BlockId, Constant, DataLayout, Function, InstId, Module, Name, Type, Value};
 use indexmap::IndexSet;
-use names::LocalNames;
+use names::{Local, LocalNames};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::fmt;
 
@@ -73,8 +73,8 @@ struct Printer<'a> {
     groups: Option<IndexSet<Attrs, FxBuildHasher>>,
     /// LLVM 18 and earlier need numbered globals to count up from 0.
     global_numbers: FxHashMap<&'a Name, usize>,
-    /// The names in functions whose blocks have their address taken.
-    addressed: FxHashMap<&'a Name, LocalNames<'a>>,
+    /// What each label has become, in the functions whose numbered blocks have their address taken.
+    addressed: FxHashMap<&'a Name, FxHashMap<&'a Name, Local<'a>>>,
 }
 
 impl<'a> Printer<'a> {

@@ -22,6 +22,7 @@ pub(super) enum Slot {
     /// A pointer or a vector of them.
     AnyPtrs,
     AnyVector,
+    AnyPtrVector,
     AnyIntVector,
     AnyFloatVector,
     Same(usize),
@@ -64,7 +65,9 @@ impl Slot {
     fn is_overloaded(self) -> bool {
         use Slot::*;
         match self {
-            Any | AnyInt | AnyFloat | AnyPtr | AnyPtrs | AnyVector | AnyIntVector | AnyFloatVector => true,
+            Any | AnyInt | AnyFloat | AnyPtr | AnyPtrs | AnyVector | AnyPtrVector | AnyIntVector | AnyFloatVector => {
+                true
+            }
             Pair(first, second) => first.is_overloaded() || second.is_overloaded(),
             _ => false,
         }
@@ -93,6 +96,7 @@ impl Slot {
             Self::AnyInt => ty.int_width().is_some(),
             Self::AnyFloat => ty.float_kind().is_some(),
             Self::AnyVector => ty.is_vector(),
+            Self::AnyPtrVector => ty.is_vector() && ty.address_space().is_some(),
             Self::AnyIntVector => ty.is_vector() && ty.int_width().is_some(),
             Self::AnyFloatVector => ty.is_vector() && ty.float_kind().is_some(),
             Self::Same(index) => ty.matches(overloads[index]),

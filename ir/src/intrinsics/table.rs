@@ -50,10 +50,6 @@ const ORDERED_REDUCTION: Signature = Signature(Element(0), &[Element(0), AnyFloa
 const TRANSFER: Signature = Signature(Void, &[AnyPtr, AnyPtr, AnyInt, Imm(1)]);
 const ATOMIC_TRANSFER: Signature = Signature(Void, &[AnyPtr, AnyPtr, AnyInt, Imm(32)]);
 const FILL: Signature = Signature(Void, &[AnyPtr, Int(8), AnyInt, Imm(1)]);
-const MASKED_READ: Signature = Signature(AnyVector, &[AnyPtrs, Mask(0), T]);
-const ALIGNED_MASKED_READ: Signature = Signature(AnyVector, &[AnyPtrs, Imm(32), Mask(0), T]);
-const MASKED_WRITE: Signature = Signature(Void, &[AnyVector, AnyPtrs, Mask(0)]);
-const ALIGNED_MASKED_WRITE: Signature = Signature(Void, &[AnyVector, AnyPtrs, Imm(32), Mask(0)]);
 const LIFETIME: Signature = Signature(Void, &[AnyPtr]);
 const SIZED_LIFETIME: Signature = Signature(Void, &[Imm(64), AnyPtr]);
 const OBJECT_SIZE: Signature = Signature(AnyInt, &[AnyPtr, Imm(1), Imm(1), Imm(1)]);
@@ -184,10 +180,22 @@ intrinsics! {
     MemCpyAtomic "memcpy.element.unordered.atomic" 14 Any [ATOMIC_TRANSFER];
     MemMoveAtomic "memmove.element.unordered.atomic" 14 Any [ATOMIC_TRANSFER];
     MemSetAtomic "memset.element.unordered.atomic" 14 Any [Signature(Void, &[AnyPtr, Int(8), AnyInt, Imm(32)])];
-    MaskedLoad "masked.load" 14 Reads [MASKED_READ, ALIGNED_MASKED_READ];
-    MaskedGather "masked.gather" 14 Reads [MASKED_READ, ALIGNED_MASKED_READ];
-    MaskedStore "masked.store" 14 Any [MASKED_WRITE, ALIGNED_MASKED_WRITE];
-    MaskedScatter "masked.scatter" 14 Any [MASKED_WRITE, ALIGNED_MASKED_WRITE];
+    MaskedLoad "masked.load" 14 Reads [
+        Signature(AnyVector, &[AnyPtr, Mask(0), T]),
+        Signature(AnyVector, &[AnyPtr, Imm(32), Mask(0), T])
+    ];
+    MaskedGather "masked.gather" 14 Reads [
+        Signature(AnyVector, &[AnyPtrVector, Mask(0), T]),
+        Signature(AnyVector, &[AnyPtrVector, Imm(32), Mask(0), T])
+    ];
+    MaskedStore "masked.store" 14 Any [
+        Signature(Void, &[AnyVector, AnyPtr, Mask(0)]),
+        Signature(Void, &[AnyVector, AnyPtr, Imm(32), Mask(0)])
+    ];
+    MaskedScatter "masked.scatter" 14 Any [
+        Signature(Void, &[AnyVector, AnyPtrVector, Mask(0)]),
+        Signature(Void, &[AnyVector, AnyPtrVector, Imm(32), Mask(0)])
+    ];
     MaskedExpandLoad "masked.expandload" 14 Reads [Signature(AnyVector, &[Ptr, Mask(0), T])];
     MaskedCompressStore "masked.compressstore" 14 Any [Signature(Void, &[AnyVector, Ptr, Mask(0)])];
     LifetimeStart "lifetime.start" 14 Any [LIFETIME, SIZED_LIFETIME];

@@ -118,11 +118,12 @@ impl<'a> Printer<'a> {
         let function =
             self.module.and_then(|module| module.functions.get(function)).filter(|_| label.number().is_some());
         let local = function.and_then(|function| {
-            let block = function.order.iter().find(|&&block| function.blocks[block].name.as_ref() == Some(label))?;
-            Some(
-                self.addressed.entry(&function.name).or_insert_with(|| LocalNames::new(function)).blocks[*block]
-                    .clone(),
-            )
+            let labels = self.addressed.entry(&function.name).or_insert_with(|| {
+                let names = LocalNames::new(function);
+                let label = |&block| Some((function.blocks[block].name.as_ref()?, names.blocks[block].clone()));
+                function.order.iter().filter_map(label).collect()
+            });
+            labels.get(label).cloned()
         });
         self.local(&local.unwrap_or(Local::Own(label)))
     }

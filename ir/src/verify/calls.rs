@@ -87,9 +87,8 @@ fn intrinsic_rules(intrinsic: Intrinsic, result: &Type, args: &[Operand]) -> Che
         MaskedLoad | MaskedGather | MaskedStore | MaskedScatter => {
             let is_store = matches!(intrinsic, MaskedStore | MaskedScatter);
             let (data, address) = (if is_store { args[0].0 } else { result }, usize::from(is_store));
-            match intrinsic {
-                MaskedLoad | MaskedStore => pointer(args[address].0)?,
-                _ => has_shape(data, args[address].0)?,
+            if args[address].0.is_vector() {
+                has_shape(data, args[address].0)?;
             }
             alignment((args.len() == 4).then(|| literal(address + 1)).filter(|&align| align != 0))?;
         }
