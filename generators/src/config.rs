@@ -98,12 +98,15 @@ pub struct Config {
     pub version: LlvmVersion,
     /// None lets the seed choose; an empty triple leaves the target out.
     pub triple: Option<String>,
+    /// Whether to draw the few features on which released compilers often die. None lets the seed choose, which keeps
+    /// them out of most batches, since one crash makes a campaign run its batch again in pieces.
+    pub hazards: Option<bool>,
     pub bias: Bias,
 }
 
 impl Config {
     pub fn new(profile: Profile, version: LlvmVersion) -> Self {
-        Self { profile, version, triple: None, bias: Bias::default() }
+        Self { profile, version, triple: None, hazards: None, bias: Bias::default() }
     }
 }
 

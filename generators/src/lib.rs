@@ -31,7 +31,7 @@ use target::Target;
 pub struct Batch {
     pub module: Module,
     pub cases: Vec<Case>,
-    /// The configuration with the batch's triple filled in. With it, [`generate`] rebuilds any one case alone.
+    /// The configuration with nothing left open. With it, [`generate`] rebuilds any one case alone.
     pub config: Config,
 }
 
@@ -49,14 +49,17 @@ pub fn generate(seed: u64, config: &Config) -> Module {
     generate_batch([seed], config).module
 }
 
-/// A function `@fSEED` for each of the distinct seeds. If `config` names no triple, the first seed chooses one.
+/// A function `@fSEED` for each of the distinct seeds. The first chooses what `config` leaves open.
 pub fn generate_batch(seeds: impl IntoIterator<Item = u64>, config: &Config) -> Batch {
     let mut seeds = seeds.into_iter().peekable();
-    let triple = target::choose_triple(config, &Dice::new(seeds.peek().map_or(0, |first| first.reverse_bits())));
+    let dice = Dice::new(seeds.peek().map_or(0, |first| !first));
+    let hazards = config.hazards.unwrap_or(dice.chance(if config.profile == Profile::Default { 25 } else { 50 }));
+    let triple = target::choose_triple(config, &dice);
     let mut module = target::empty_module(&triple, config.version);
     let target = Target::of(&module, config.version);
-    let cases = seeds.map(|seed| program::add_case(&mut module, &target, seed, config)).collect();
-    Batch { module, cases, config: Config { triple: Some(triple), ..config.clone() } }
+    let config = Config { triple: Some(triple), hazards: Some(hazards), ..config.clone() };
+    let cases = seeds.map(|seed| program::add_case(&mut module, &target, seed, &config)).collect();
+    Batch { module, cases, config }
 }
 
 /// A module with one variant of one function of `module`, which must be valid.

@@ -10,15 +10,11 @@ use crate::target::Target;
 use crate::{Case, Config, Feature, Features, Profile, stress};
 use lockstep_ir::{Attr, Function, Inst, InstId, Module, Name, SecondaryMap, Text, Type, Value};
 
-/// Seeds that differ only below this bit agree on whether hazardous features are drawn.
-const RUN_BITS: u32 = 10;
-
 /// Adds the function of this seed to `module`, with its callees and variables.
 pub fn add_case(module: &mut Module, target: &Target, seed: u64, config: &Config) -> Case {
     let dice = Dice::new(seed);
     let profile = if config.profile == Profile::Default { choose_profile(&dice, &config.bias) } else { config.profile };
-    let hazards = Dice::new(!(seed >> RUN_BITS)).chance(if config.profile == Profile::Default { 20 } else { 50 });
-    let mut swarm = Swarm::draw(profile, &dice, &config.bias, hazards);
+    let mut swarm = Swarm::draw(profile, &dice, &config.bias, config.hazards == Some(true));
     swarm.vendor = Vendor::draw(profile, target, &dice);
     let name = Name::new(format!("f{seed}"));
     let mut b = Builder::new(module, target, &dice, swarm, Function::new(name.clone(), Type::Void, []));

@@ -14,8 +14,7 @@ pub struct Recipe {
     pub size: u32,
 }
 
-/// Features on which released compilers often die. Whole runs of seeds go without them, since one crash makes a
-/// campaign run its batch again in pieces.
+/// See [`crate::Config::hazards`].
 pub const HAZARDS: &[Feature] = &[ConstantOperands, ForeignByval, PointerMask];
 
 pub const CONVERGENT: &[Feature] = &[Ballot, LaneShuffle, WaveReduce, UnknownConvergent, Barrier, ShuffleChain];

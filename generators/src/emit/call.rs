@@ -156,6 +156,9 @@ fn call_defined(b: &mut Builder, name: &Name, needs: &[Place]) -> Value {
 
 pub fn defined(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     let (name, needs) = define(b, ty, size.max(2));
+    if b.dice.chance(75) {
+        b.swarm.forbid(&[Feature::DefinedCall]);
+    }
     let mut result = call_defined(b, &name, &needs);
     if b.dice.chance(20) {
         let again = call_defined(b, &name, &needs);

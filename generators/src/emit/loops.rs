@@ -185,7 +185,7 @@ fn build(b: &mut Builder, induction: Induction, ty: &Type, size: u32) -> Option<
     let types: Vec<Type> = [ty.clone()].into_iter().chain(b.dice.chance(25).then(|| b.any_type())).collect();
     let initial: Vec<Value> = types.iter().map(|ty| b.operand(ty, 0, 55)).collect();
     let (outer_scope, outer_token) = (b.scope.clone(), b.token.clone());
-    let exit = b.open_join("exit", types.clone());
+    let (outer_values, exit) = (outer_scope.len(), b.open_join("exit", types.clone()));
     let (preheader, header) = (b.block, b.new_block("loop"));
     let tests_first = b.dice.chance(30);
     let guarded = !tests_first && induction.start.as_const().is_some() && b.dice.chance(20);
@@ -227,7 +227,14 @@ fn build(b: &mut Builder, induction: Induction, ty: &Type, size: u32) -> Option<
     }
     hint(b);
     b.token = outer_token;
-    let results = b.close_join();
+    let mut results = b.close_join();
+    // Whatever every way out of the loop has computed may be used after it too.
+    let inside = b.scope.iter().skip(outer_values).filter_map(|known| match known {
+        Known::Value(value, _) if !results.contains(value) => Some(value.clone()),
+        _ => None,
+    });
+    let also = b.dice.any(inside).filter(|_| b.dice.chance(30));
+    results.extend(also);
     Some(b.value_from(results, ty, 0))
 }
 
@@ -279,8 +286,12 @@ fn body(
         if seeds.is_empty() || b.dice.chance(80) {
             seeds.push(value.clone());
         }
-        let size = if updated.is_empty() { size.max(1) } else { 1 };
-        updated.push(region(b, std::mem::take(&mut seeds), ty, size));
+        updated.push(match updated.is_empty() {
+            true => region(b, std::mem::take(&mut seeds), ty, size.max(1)),
+            // It trails another value by one iteration.
+            false if b.dice.chance(35) => b.convert(b.dice.pick(&[variable, &carried[0]]).clone(), ty),
+            false => region(b, std::mem::take(&mut seeds), ty, 1),
+        });
     }
     let Some(latch) = latch else {
         leave_early(b, &updated, 35);

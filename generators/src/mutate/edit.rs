@@ -50,7 +50,7 @@ pub fn free_operands(b: &Builder, inst: &Inst) -> Vec<usize> {
     if let Some(call) = inst.call() {
         let is_vendor = inst.callee().is_none_or(|name| name.as_str().starts_with("llvm."));
         match inst.intrinsic() {
-            Some(known) if known.is_pure() || known == Assume => {
+            Some(known) if known.is_pure() || known == Assume && call.bundles.is_empty() => {
                 known.immediate_args(&call.signature).for_each(|fixed| free.retain(|&index| index != fixed));
             }
             // Any constant might have to be one, and any pointer a particular one.

@@ -69,8 +69,9 @@ fn can_vary(function: &Function) -> bool {
     };
     let special_param =
         function.params.iter().any(|param| param.attrs.has("swifterror") || param.attrs.type_of("inalloca").is_some());
-    !(function.is_declaration() || function.insts.len() > LARGEST || function.attrs.has("naked") || special_param)
-        && !function.instructions().any(|(_, inst)| is_special(inst))
+    let special =
+        special_param || function.attrs.has("naked") || function.instructions().any(|(_, inst)| is_special(inst));
+    !special && !function.is_declaration() && function.insts.len() <= LARGEST
 }
 
 fn add_mutant(module: &mut Module, target: &Target, subject: &Function, seed: u64, config: &Config) -> Option<Case> {
@@ -114,11 +115,15 @@ fn copy_of(subject: &Function, name: Name) -> Function {
     let properties =
         GlobalProperties { address_space: subject.properties.address_space, ..GlobalProperties::default() };
     let mut copy = Function { name, properties, line: 0, ..subject.clone() };
-    copy.metadata.retain(|attachment| attachment.kind != "dbg");
+    let described = copy.metadata.extract_if(.., |attachment| attachment.kind == "dbg").count() > 0;
     copy.retain_insts(|_, inst| !inst.intrinsic().is_some_and(|intrinsic| intrinsic.is_debug_info()));
     for inst in copy.insts.values_mut() {
         inst.debug_records.clear();
-        inst.metadata.retain(|attachment| !matches!(attachment.kind.as_str(), "dbg" | "DIAssignID"));
+        inst.metadata.retain(|attachment| match attachment.kind.as_str() {
+            "dbg" | "DIAssignID" => false,
+            "llvm.loop" | "heapallocsite" => !described,
+            _ => true,
+        });
         inst.line = 0;
     }
     copy

@@ -3,13 +3,8 @@ use lockstep_generators::{Batch, Config, Feature, Features, Profile, generate, g
 use lockstep_ir::{LlvmVersion, Op, Type, print_function};
 use strum::VariantArray;
 
-/// Seeds far apart, so that they fall in different runs.
-fn seeds(first: u64, count: u64) -> impl Iterator<Item = u64> {
-    (first..first + count).map(|index| index * 1009)
-}
-
 fn batch(profile: Profile, version: u32, first: u64, count: u64) -> Batch {
-    generate_batch(seeds(first, count), &Config::new(profile, LlvmVersion(version)))
+    generate_batch(first..first + count, &Config { hazards: Some(true), ..Config::new(profile, LlvmVersion(version)) })
 }
 
 fn count_with(batch: &Batch, feature: Feature) -> usize {
@@ -31,7 +26,7 @@ fn the_default_mix_is_valid_for_every_target() {
     for (triple, first) in triples.into_iter().zip((0..).step_by(1000)) {
         for version in VERSIONS {
             let config = Config { triple: Some(triple.into()), ..Config::new(Profile::Default, LlvmVersion(version)) };
-            assert_valid(&generate_batch(seeds(first, 300), &config).module, version, triple);
+            assert_valid(&generate_batch(first..first + 300, &config).module, version, triple);
         }
     }
 }
@@ -62,7 +57,7 @@ fn deep_control_flow_is_valid_and_deep() {
 
 #[test]
 fn a_case_is_the_same_alone_as_in_its_batch() {
-    let batch = batch(Profile::Default, 22, 7, 1500);
+    let batch = generate_batch(7..1500, &Config::default());
     for case in &batch.cases {
         let (alone, together) = (generate(case.seed, &batch.config), batch.module.extract([&case.name]));
         // Loop metadata is numbered by the module.
@@ -97,7 +92,7 @@ fn a_bias_moves_the_draw() {
     let count = |factor| {
         let mut config = Config::default();
         config.bias.set(Feature::FunnelShift, factor);
-        count_with(&generate_batch(seeds(0, 2000), &config), Feature::FunnelShift)
+        count_with(&generate_batch(0..2000, &config), Feature::FunnelShift)
     };
     assert_eq!(count(0.0), 0);
     assert!(count(20.0) > 3 * count(1.0));
