@@ -48,6 +48,8 @@ pub enum Profile {
     DebugInfo,
     /// Values and vectors of target extension types.
     TargetTypes,
+    /// Byte and bit reversals, packed integers and predicated updates, far more often than in other profiles.
+    Idiom,
     /// What the SPIR-V back end can express, rich in booleans.
     Spirv,
 }

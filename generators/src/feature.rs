@@ -53,6 +53,8 @@ pub enum Feature {
     Select,
     /// `&&` and `||` as selects.
     LogicalSelect,
+    /// An update of a value under a condition, as if-conversion leaves it.
+    Predicated,
     Freeze,
     Bitcast,
     IntIdiom,
@@ -82,6 +84,8 @@ pub enum Feature {
     Reduction,
     /// The same scalar code for each lane of a vector.
     LaneChain,
+    /// Fields of a packed integer, read as the lanes of a vector.
+    Unpack,
     Aggregate,
 
     // What any instruction may have.

@@ -85,6 +85,7 @@ impl Profile {
             Self::LargeAlign => &Recipe { leads: &[LargeAlign], ..PLAIN },
             Self::NamedStruct => &Recipe { leads: &[NamedStruct], ..PLAIN },
             Self::TargetTypes => &Recipe { leads: &[TargetTypes], ..PLAIN },
+            Self::Idiom => &IDIOM,
             Self::DebugInfo => &DEBUG_INFO,
             Self::Spirv => &SPIRV,
         }
@@ -175,7 +176,7 @@ const VECTOR: Recipe = Recipe {
         (30, &[LaneChain, Poison, OddLanes, FloatArithmetic, Division]),
         (15, FLOAT_TYPES),
         (15, FLOAT_BASICS),
-        (15, &[Booleans, IntIdiom]),
+        (15, &[Booleans, IntIdiom, Unpack]),
         (10, INT_EXTRAS),
         (10, OCCASIONAL),
         (8, CONVERSIONS),
@@ -290,7 +291,7 @@ const KERNEL: Recipe = Recipe {
         (25, CONVERSIONS),
         (25, &[Half, Bfloat, Vectors, Branch, IntIdiom, FloatIdiom, AdjacentAccess]),
         (15, LANES),
-        (12, &[CountedLoop, Alloca, VariableIndex, TypePunning, DefinedCall, AddressSpace, Atomic, Switch]),
+        (12, &[Unpack, CountedLoop, Alloca, VariableIndex, TypePunning, DefinedCall, AddressSpace, Atomic, Switch]),
         (8, INT_EXTRAS),
         (8, FLOAT_EXTRAS),
     ],
@@ -355,6 +356,19 @@ const SHUFFLE_CHAIN: Recipe = Recipe {
 
 const SIMDCF: Recipe =
     Recipe { leads: &[Simdcf], odds: &[(100, &[Integers]), (60, &[Arithmetic, Bitwise, NearMiss])], ..PLAIN };
+
+const IDIOM: Recipe = Recipe {
+    leads: &[BitPermutation, BitPermutation, Unpack, Predicated],
+    odds: &[
+        (100, &[Integers]),
+        (50, COMMON),
+        (30, INT_BASICS),
+        (20, &[Half, Float, OddWidth]),
+        (8, &[Vectors, ExtraUse]),
+    ],
+    size: 3,
+    ..PLAIN
+};
 
 const DEBUG_INFO: Recipe = Recipe {
     odds: &[

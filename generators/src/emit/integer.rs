@@ -256,6 +256,20 @@ pub fn select(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     Some(if b.dice.chance(50) { b.select(condition, first, second) } else { b.select(condition, second, first) })
 }
 
+pub fn predicated(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
+    use BinaryOp::*;
+    let op = match ty.scalar() {
+        Type::Int(_) => b.dice.pick(&[Add, Sub, Mul, And, Or, Xor, Shl, LShr, AShr, UDiv]),
+        Type::Float(_) => b.dice.pick(&[FAdd, FSub, FMul, FDiv]),
+        _ => return None,
+    };
+    let condition = b.value(&ty.with_scalar(Type::BOOL), size.min(1));
+    let old = b.leaf(ty);
+    let by = b.other_than(&old, ty);
+    let new = if b.dice.chance(80) { b.binary(op, old.clone(), by) } else { b.binary(op, by, old.clone()) };
+    Some(if b.dice.chance(50) { b.select(condition, new, old) } else { b.select(condition, old, new) })
+}
+
 pub fn logical_select(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     (ty.int_width()? == 1).then_some(())?;
     let (first, second) = conditions(b, ty, size);

@@ -26,8 +26,13 @@ pub fn chains(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
         b.swarm.recurring = recurring;
     }
     let source = shuffled_before(b, &data).unwrap_or_else(|| b.value(&data, size.min(1)));
-    let links: Vec<Link> = (0..b.dice.between(1..=3)).map(|_| link(b, &data)).collect();
-    for lane in 0..b.dice.low(2..=4) {
+    let mut links: Vec<Link> = (0..b.dice.between(1..=3)).map(|_| link(b, &data)).collect();
+    // As in address arithmetic, a variable offset often comes first.
+    if data.int_width().is_some() && b.dice.chance(35) {
+        let op = b.dice.pick(&[BinaryOp::Add, BinaryOp::Sub, BinaryOp::Xor, BinaryOp::And, BinaryOp::Or]);
+        links.insert(0, Link { op, other: Some(b.other_than(&source, &data)), other_first: b.dice.chance(25) });
+    }
+    for lane in 0..b.dice.between(2..=4) {
         let lane = if b.dice.chance(20) { 0 } else { lane };
         let chain = |b: &mut Builder| chain(b, shuffle, &source, lane, &links);
         results.push(if b.tries(Feature::Branch, 60) { on_one_side(b, &data, chain) } else { chain(b) });

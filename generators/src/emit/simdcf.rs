@@ -33,7 +33,9 @@ fn mask_type(lanes: u32) -> Type {
 
 pub fn regions(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     let data_type = Type::vector(b.dice.pick(&[32, 32, 16, 16, 8]), Type::Int(8));
-    let flow = Flow { mask: constants::int(&mask_type(CHANNELS), -1).into(), data: b.input(&data_type) };
+    let everyone = constants::int(&mask_type(CHANNELS), -1).into();
+    let mask = if b.dice.chance(10) { b.new_input(&mask_type(CHANNELS)) } else { everyone };
+    let flow = Flow { mask, data: b.input(&data_type) };
     let mut flow = construct(b, flow, size / 2);
     if b.dice.chance(25) {
         flow = construct(b, flow, 0);
@@ -108,6 +110,9 @@ fn call(b: &mut Builder, operation: &str, fields: Vec<Type>, args: Vec<Value>) -
 fn field(b: &mut Builder, result: &Value, index: u32) -> Value {
     let ty = b.module.member(&b.type_of(result), index.into()).cloned().unwrap_or(Type::BOOL);
     let inst = Inst::new(Op::ExtractValue(smallvec![index]), ty, [result.clone()]);
+    if index == 0 && b.tries(Feature::NearMiss, 10) {
+        b.offer(inst.clone());
+    }
     // Only execution masks are offered for stale uses.
     if index == 0 { b.offer(inst) } else { b.pin(inst) }
 }

@@ -138,6 +138,21 @@ pub fn bitcast(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     Some(b.cast(CastOp::BitCast, source, ty))
 }
 
+pub fn unpack(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
+    let lanes = b.dice.pick(&[2, 2, 2, 4]);
+    let packed = Some(Type::Int(bit_size(ty.scalar())? * lanes)).filter(|packed| b.swarm.allows(packed))?;
+    (ty.lanes() <= Some(4)).then_some(())?;
+    let word = b.value(&packed, size.min(1));
+    let fields = b.cast(CastOp::BitCast, word, &Type::vector(lanes, ty.scalar().clone()));
+    let count = ty.lanes().unwrap_or(b.dice.pick(&[1, 1, 1, 2]));
+    let mut taken: Vec<Value> = (0..count).map(|_| extract_lane(b, &fields, i32_value(b.dice.below(lanes)))).collect();
+    match count {
+        _ if ty.is_vector() => Some(assemble(b, ty, taken)),
+        1 => taken.pop(),
+        _ => fold(b, taken),
+    }
+}
+
 /// Takes vectors apart, runs the same scalar code on each lane, and gathers or folds the results.
 pub fn lane_chain(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     let lanes = ty.lanes().or(vector_of(b, ty).map(|found| found.1)).filter(|lanes| (2..=4).contains(lanes))?;

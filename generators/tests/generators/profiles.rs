@@ -13,7 +13,7 @@ fn count_with(batch: &Batch, feature: Feature) -> usize {
 
 #[test]
 fn every_profile_is_valid_in_every_dialect() {
-    for &profile in Profile::MIXED.iter().chain(&[Profile::Spirv, Profile::DebugInfo]) {
+    for &profile in Profile::MIXED.iter().chain(&[Profile::Spirv, Profile::Idiom, Profile::DebugInfo]) {
         for version in VERSIONS {
             assert_valid(&batch(profile, version, u64::from(version) * 1000, 200).module, version, profile);
         }
