@@ -137,7 +137,7 @@ fn draw_rust(rng: &mut impl Rng, length: usize) -> (Pipeline, Profile) {
         Some(Pass::CastPairs) => &[Fp16, Int],
         Some(Pass::SelectIntoOp) => &[Int, Float],
         Some(Pass::ExtractToTrunc) => &[Vector],
-        Some(Pass::BitIdioms) => &[Int],
+        Some(Pass::BitIdioms) => &[Idiom],
         Some(Pass::LowerSwitch) => &[Branch],
         Some(Pass::Inline) => &[Calls],
         _ => &[Default],

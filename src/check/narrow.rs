@@ -26,10 +26,6 @@ impl Part<'_> {
         if let Compiled::Failed(failure) = &self.compiled { Some(failure) } else { None }
     }
 
-    pub fn target(&self) -> Option<&Module> {
-        if let Compiled::Module(target, _) = &self.compiled { Some(target) } else { None }
-    }
-
     fn hung(&self) -> bool {
         self.failure().is_some_and(|failure| failure.kind == FailureKind::Hang)
     }

@@ -1,7 +1,7 @@
 use super::options::{CompilerArgs, Jobs, OracleArgs, TOOLCHAIN_HELP};
 use super::{Status, print, print_json, report};
 use crate::check::{self, Pair, Pairing, Part};
-use crate::compiler::{Compiled, Compiler};
+use crate::compiler::{Compiled, Compiler, nonconformance};
 use crate::outcome::{FailureKind, Outcome, VerdictCounts, VerdictKind};
 use crate::toolchain::Toolchain;
 use crate::{backend, input, parallel};
@@ -26,6 +26,9 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, value_name = "T", help = TOOLCHAIN_HELP)]
     llvm: Option<String>,
+    /// Also hold each target to the rules of goto and join. A file without @src and @tgt is its own target
+    #[arg(long)]
+    conformant: bool,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -133,7 +136,10 @@ impl Session<'_> {
             }
         } else {
             for (file, module) in &modules {
-                let pairing = Pairing::by_prefix(module);
+                let mut pairing = Pairing::by_prefix(module);
+                if pairing.pairs.is_empty() && self.args.conformant {
+                    pairing = Pairing::by_name(module, module).unwrap_or_default();
+                }
                 if pairing.pairs.is_empty() {
                     let advice = "give a second file to compare with, or --llvm and --passes";
                     self.fail(&anyhow!("{}: it defines no pair of @src and @tgt; {advice}", file.display()));
@@ -158,7 +164,11 @@ impl Session<'_> {
         };
         parallel::in_order(tasks, self.args.jobs.count(), work, |(file, task), outcome| {
             match outcome {
-                Ok(Some(outcome)) => self.show(file, task, &outcome)?,
+                Ok(Some(outcome)) => {
+                    let asked = self.args.conformant && !outcome.kind().is_finding();
+                    let broken = asked.then(|| task.with_sides(|_, target| nonconformance(target))).flatten().flatten();
+                    self.show(file, task, &broken.map_or(outcome, Outcome::Failed))?;
+                }
                 Ok(None) => {}
                 Err(error) => self.fail(&error),
             }
@@ -182,8 +192,9 @@ impl Session<'_> {
         caveats.iter().try_for_each(|caveat| writeln!(text, "    note: {caveat}"))?;
         match outcome {
             Outcome::Judged(Verdict::Miscompile { witness } | Verdict::ModelDependent { witness, .. }) => {
-                for (title, side) in ["source", "target"].into_iter().zip(task.sides().into_iter().flatten()) {
-                    writeln!(text, "\n; {title}\n{}", side.trim())?;
+                let show = |side: Subject| print_function(side.module, side.function).trim().to_owned();
+                if let Some([source, target]) = task.with_sides(|source, target| [show(source), show(target)]) {
+                    writeln!(text, "\n; source\n{source}\n\n; target\n{target}")?;
                 }
                 writeln!(text, "\n{}\n", witness.to_string().trim_end())?;
             }
@@ -241,15 +252,15 @@ impl Task<'_> {
         }
     }
 
-    fn sides(&self) -> Option<[String; 2]> {
-        let print = |Subject { module, function }| print_function(module, function);
+    /// Looks at the source and the target, if there are both.
+    fn with_sides<T>(&self, look: impl FnOnce(Subject, Subject) -> T) -> Option<T> {
         match self {
-            Self::Pair(pair) => Some([pair.source, pair.target()].map(print)),
+            Self::Pair(pair) => Some(look(pair.source, pair.target())),
             Self::Compiled(part, name) => {
                 let target = part.compiled.output(Some(name))?;
-                Some([print(check::definition(&part.source, name)?), print(check::definition(&target, name)?)])
+                Some(look(check::definition(&part.source, name)?, check::definition(&target, name)?))
             }
-            _ => None,
+            Self::Settled(..) => None,
         }
     }
 }

@@ -3,10 +3,12 @@
 mod check;
 mod completions;
 mod doctor;
+mod fuzz;
 mod generate;
 mod opt;
 pub mod options;
 mod report;
+pub mod results;
 mod triage;
 
 use anyhow::Result;
@@ -32,8 +34,12 @@ enum Command {
     Gen(generate::Args),
     Triage(triage::Args),
     Report(report::Args),
+    Fuzz(fuzz::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
+    /// What a campaign runs in its worker processes
+    #[command(hide = true)]
+    Worker,
 }
 
 /// The exit status.
@@ -54,8 +60,10 @@ pub fn main() -> Status {
         Command::Gen(args) => args.run(),
         Command::Triage(args) => args.run(),
         Command::Report(args) => args.run(),
+        Command::Fuzz(args) => args.run(),
         Command::Doctor(args) => args.run(),
         Command::Completions(args) => args.run(),
+        Command::Worker => crate::campaign::worker::serve().map(|()| Status::Ok),
     };
     result.unwrap_or_else(|error| report(&error))
 }

@@ -12,6 +12,7 @@ use crate::process::{self, Finished, Limits};
 use crate::toolchain::Toolchain;
 use anyhow::{Context, Result, bail, ensure};
 use lockstep_ir::{Module, Name};
+use lockstep_oracles::Subject;
 use lockstep_passes::{Pass, RuleCounts};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -114,12 +115,6 @@ impl Compiler {
         Ok(failure_of(&finished).filter(|failure| failure.kind == FailureKind::Refused).map(|failure| failure.message))
     }
 
-    /// Whether the output must obey the rules of goto and join.
-    pub fn promises_conformance(&self) -> bool {
-        let last = |pipeline: lockstep_passes::Pipeline| pipeline.steps().last().map(|step| step.pass);
-        self.toolchain.is_rust() && self.rust_pipeline().ok().and_then(last) == Some(Pass::SimdcfConformance)
-    }
-
     /// The program and its arguments for compiling the module `text` from standard input to standard output.
     pub fn argv(&self, text: &str) -> Result<Vec<String>> {
         let Toolchain { name, program, major, .. } = &self.toolchain;
@@ -190,11 +185,20 @@ impl Compiler {
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| pipeline.run(&mut output, &mut rules))) {
             return Ok(Compiled::failed(FailureKind::Crash, format!("panic: {}", crate::panic_message(&*payload))));
         }
-        Ok(match lockstep_ir::verify(&output) {
-            Ok(()) => Compiled::Module(output, rules),
-            Err(error) => Compiled::failed(FailureKind::InvalidIr, format!("the output is ill-formed: {error}")),
-        })
+        if let Err(error) = lockstep_ir::verify(&output) {
+            return Ok(Compiled::failed(FailureKind::InvalidIr, format!("the output is ill-formed: {error}")));
+        }
+        let promised = pipeline.steps().last().is_some_and(|step| step.pass == Pass::SimdcfConformance);
+        let functions = output.functions.values().filter(|function| promised && !function.is_declaration());
+        let broken = functions.map(|function| Subject { module: &output, function }).find_map(nonconformance);
+        Ok(broken.map_or(Compiled::Module(output, rules), Compiled::Failed))
     }
+}
+
+/// The first rule of goto and join that a function breaks.
+pub fn nonconformance(subject: Subject) -> Option<Failure> {
+    let violation = lockstep_oracles::check_conformance(subject).err()?;
+    Some(Failure::new(FailureKind::InvalidIr, format!("not conformant: {violation}")))
 }
 
 /// Whether printed IR uses the type `ptr`.

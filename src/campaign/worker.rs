@@ -1,0 +1,186 @@
+//! The worker process: compiles a batch, judges its functions and triages those that fail.
+
+use super::attempt::{Attempt, Side};
+use super::protocol::{self, Judgement, Message, PROOF_TIME, Request, Stage, TRIAGE_TIME, Task};
+use crate::check::Part;
+use crate::finding::{self, Origin};
+use crate::outcome::{Outcome, VerdictKind};
+use crate::triage::{Dossier, Hit, Triage};
+use anyhow::{Context, Result};
+use lockstep_ir::Name;
+use lockstep_oracles::{Oracle, Verdict};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// A batch that is compiled gets this long to be judged even after the campaign's time is up.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Answers the requests on standard input until it ends.
+pub fn serve() -> Result<()> {
+    let mut worker = Worker { oracle: Oracle::default(), triage: Triage::grouping() };
+    for line in io::stdin().lines() {
+        let result = worker.run(&serde_json::from_str(&line?)?);
+        tell(&result.map_or_else(|error| Message::Error(format!("{error:#}")), |()| Message::Done))?;
+    }
+    Ok(())
+}
+
+fn tell(message: &Message) -> Result<()> {
+    Ok(protocol::send(&mut io::stdout(), message)?)
+}
+
+struct Worker {
+    oracle: Oracle,
+    triage: Triage,
+}
+
+impl Worker {
+    fn run(&mut self, request: &Request) -> Result<()> {
+        let started = Instant::now();
+        let module = lockstep_ir::read(request.module.as_bytes()).context("a batch cannot be read back")?;
+        let name = |task: &Task| Some(module.functions.get_key_value(task.function.as_deref()?)?.0);
+        let names: Vec<_> = request.tasks.iter().filter_map(name).cloned().collect();
+        let sides = request.compilers.iter().map(|compiler| Side::compile(compiler, &module, &names, request));
+        let sides = sides.collect::<Result<Vec<_>>>()?;
+        tell(&Message::Compiled(sides.last().map(Side::rules).unwrap_or_default()))?;
+
+        let time_left = request.time_left.map(|left| left.max(started.elapsed() + GRACE));
+        let mut avoid = &request.avoid[..];
+        for task in &request.tasks[request.range.clone()] {
+            if time_left.is_some_and(|left| started.elapsed() > left) {
+                break;
+            }
+            let judgement = self.judge(request, &sides, name(task), task.seed, std::mem::take(&mut avoid))?;
+            tell(&Message::Judged(judgement.unwrap_or_default()))?;
+        }
+        Ok(())
+    }
+
+    /// None if a side left the function out.
+    fn judge(
+        &mut self,
+        request: &Request,
+        sides: &[Side],
+        name: Option<&Name>,
+        seed: u64,
+        avoid: &[Stage],
+    ) -> Result<Option<Judgement>> {
+        let Some(parts) = sides.iter().map(|side| side.part(name)).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let outputs = match parts[..] {
+            [stock, patched] => output(stock, name).zip(output(patched, name)).map(<[String; 2]>::from),
+            _ => None,
+        };
+        // What both sides made alike is judged once, as the patched side's.
+        let alike = outputs.as_ref().is_some_and(|[stock, patched]| stock == patched);
+        let attempts = sides.iter().zip(parts).skip(usize::from(alike));
+        let attempts = attempts.map(|(side, part)| Attempt::test(side, part, name, &mut self.oracle));
+        let Some(mut attempts) = attempts.collect::<Option<Vec<_>>>() else { return Ok(None) };
+
+        if !avoid.contains(&Stage::Proving) {
+            self.prove(request, &mut attempts, seed)?;
+        }
+        let (first, last) = (&attempts[0], &attempts[attempts.len() - 1]);
+        let mut judgement = Judgement {
+            verdict: Some(last.outcome.kind()),
+            stock_verdict: (sides.len() > 1).then(|| first.outcome.kind()),
+            differs: if outputs.is_some() { !alike } else { first.outcome.kind() != last.outcome.kind() },
+            outputs: outputs.filter(|_| request.keep_outputs && !alike),
+            findings: Vec::new(),
+            reason: reason(&last.outcome),
+        };
+        if let Some(out) = &request.out {
+            judgement.findings = self.findings(out, &attempts, !avoid.contains(&Stage::Triaging))?;
+        }
+        Ok(Some(judgement))
+    }
+
+    /// Gives the solver some of what testing left open. The choice depends on the function alone, not on the clock.
+    fn prove(&mut self, request: &Request, attempts: &mut [Attempt], seed: u64) -> Result<()> {
+        // Where two toolchains differ is where a patch's bugs are.
+        let percent = u64::from(request.prove) * if attempts.len() > 1 { 5 } else { 1 };
+        let drawn = (seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % 100 < percent;
+        // The origin of one side's miscompile depends on the other side's verdict. That may be found on the way.
+        for index in (0..attempts.len()).chain(0..attempts.len() - 1) {
+            let needed = attempts.iter().any(|attempt| attempt.outcome.kind() == VerdictKind::Miscompile);
+            let attempt = &mut attempts[index];
+            if (drawn || needed) && attempt.outcome.kind() == VerdictKind::Tested {
+                tell(&Message::Begins(Stage::Proving))?;
+                attempt.prove(request.oracle.timeout.unwrap_or(PROOF_TIME), &mut self.oracle);
+            }
+        }
+        Ok(())
+    }
+
+    fn findings(&mut self, out: &Path, attempts: &[Attempt], triage: bool) -> Result<Vec<String>> {
+        let mut hits = Vec::new();
+        match attempts {
+            [stock, patched] => {
+                let (stock_fails, patched_fails) = (stock.fails_beside(patched), patched.fails_beside(stock));
+                if patched_fails {
+                    let shared = if stock_fails { Origin::Existing } else { Origin::Exposed };
+                    hits.push((patched, Some(stock), Origin::Introduced, shared));
+                }
+                if stock_fails {
+                    let undecided = matches!(patched.outcome, Outcome::Judged(Verdict::Unsupported(_)))
+                        && stock.outcome.kind() == VerdictKind::Miscompile;
+                    let own = if undecided { Origin::Existing } else { Origin::Fixed };
+                    hits.push((stock, Some(patched), own, Origin::Existing));
+                }
+            }
+            _ => {
+                let failing = attempts.iter().filter(|attempt| attempt.outcome.kind().is_finding());
+                hits.extend(failing.map(|attempt| (attempt, None, Origin::Existing, Origin::Existing)));
+            }
+        }
+        let mut ids = Vec::new();
+        let both_fail_alike = hits.len() == 2 && attempts[0].outcome.kind() == attempts[1].outcome.kind();
+        for (attempt, control, own, shared) in hits {
+            tell(&Message::Begins(Stage::Triaging))?;
+            let hit = attempt.hit(control);
+            let origin = |exposed| if exposed { shared } else { own };
+            let (id, dossier) = match triage.then(|| self.triage(out, &hit, origin)).flatten() {
+                Some(triaged) => triaged,
+                None => {
+                    let target = attempt.part.compiled.output(attempt.name);
+                    let dossier =
+                        Dossier::untriaged(&hit, &attempt.outcome, target.as_deref(), origin(both_fail_alike))?;
+                    (dossier.finding.id.clone(), Some(dossier))
+                }
+            };
+            if let Some(dossier) = dossier {
+                super::folder::save_finding(out, &dossier)?;
+            }
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// The finding's id, and its dossier unless `out` has one. None if triage failed, which must not lose the hit.
+    fn triage(&mut self, out: &Path, hit: &Hit, origin: impl Fn(bool) -> Origin) -> Option<(String, Option<Dossier>)> {
+        let diagnosis = self.triage.diagnose(&mut self.oracle, hit, TRIAGE_TIME).ok()??;
+        let origin = origin(diagnosis.exposed);
+        let id = diagnosis.cause.id(origin);
+        if finding::folder(out, &id).exists() {
+            return Some((id, None));
+        }
+        let dossier = self.triage.document(&mut self.oracle, diagnosis, origin, TRIAGE_TIME).ok()?;
+        Some((dossier.finding.id.clone(), Some(dossier)))
+    }
+}
+
+/// The function as compiled, with all that it depends on.
+fn output(part: &Part, name: Option<&Name>) -> Option<String> {
+    let name = name?;
+    Some(part.compiled.output(Some(name))?.extract([name]).to_string())
+}
+
+fn reason(outcome: &Outcome) -> Option<String> {
+    match outcome {
+        Outcome::Judged(Verdict::Unsupported(unsupported)) => Some(unsupported.construct.clone()),
+        Outcome::Failed(failure) if !outcome.kind().is_finding() => Some(failure.message.clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,8 @@
+//! The `lockstep` binary, as its users run it.
+
+mod campaign;
+mod check;
+mod compilers;
+mod resume;
+mod sandbox;
+mod tools;
