@@ -1,11 +1,7 @@
 //! Verdicts and witnesses as people read them.
 
-use crate::{Mismatch, Row, Verdict, Witness};
+use crate::{Mismatch, Row, Trace, Verdict, Witness};
 use std::fmt;
-
-pub fn solver_version() -> String {
-    z3::full_version().to_string()
-}
 
 /// One line, without the witness.
 impl fmt::Display for Verdict {
@@ -42,24 +38,36 @@ impl fmt::Display for Mismatch {
     }
 }
 
-/// A table with a column for each lane.
 impl fmt::Display for Witness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let heading = Row { label: "lane".into(), cells: self.lanes.iter().map(u32::to_string).collect() };
-        let heading = Some(&heading).filter(|_| !self.lanes.is_empty());
-        let rows = || heading.into_iter().chain(&self.inputs).chain(&self.differences);
-        let label_width = rows().map(|row| row.label.chars().count()).max().unwrap_or(0);
-        let columns = rows().filter(|row| row.cells.len() > 1).flat_map(|row| &row.cells);
-        let cell_width = columns.map(|cell| cell.chars().count()).max().unwrap_or(0);
-        for (title, rows) in [("Inputs", &self.inputs), ("Differences", &self.differences)] {
-            if !rows.is_empty() {
-                writeln!(f, "{title}:")?;
-                for Row { label, cells } in heading.into_iter().chain(rows) {
-                    let cells: String = cells.iter().map(|cell| format!("  {cell:cell_width$}")).collect();
-                    writeln!(f, "  {label:label_width$}{}", cells.trim_end())?;
-                }
-            }
-        }
-        Ok(())
+        write_table(f, &self.lanes, &[("Inputs", &self.inputs), ("Differences", &self.differences)])
     }
+}
+
+impl fmt::Display for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_table(f, &self.lanes, &[("Inputs", &self.inputs), ("Values", &self.values), ("Outcome", &self.outcome)])
+    }
+}
+
+/// Titled sections of one table, with a column for each lane.
+fn write_table(f: &mut fmt::Formatter<'_>, lanes: &[u32], sections: &[(&str, &Vec<Row>)]) -> fmt::Result {
+    /// A longer label or cell does not widen the others.
+    const WIDEST: usize = 72;
+    let heading = Row { label: "lane".into(), cells: lanes.iter().map(u32::to_string).collect() };
+    let heading = Some(&heading).filter(|_| !lanes.is_empty());
+    let rows = || heading.into_iter().chain(sections.iter().flat_map(|section| section.1));
+    let widest = |texts: &mut dyn Iterator<Item = &String>| {
+        texts.map(|text| text.chars().count().min(WIDEST)).max().unwrap_or(0)
+    };
+    let label_width = widest(&mut rows().map(|row| &row.label));
+    let cell_width = widest(&mut rows().filter(|row| row.cells.len() > 1).flat_map(|row| &row.cells));
+    for (title, rows) in sections.iter().filter(|section| !section.1.is_empty()) {
+        writeln!(f, "{title}:")?;
+        for Row { label, cells } in heading.into_iter().chain(*rows) {
+            let cells: String = cells.iter().map(|cell| format!("  {cell:cell_width$}")).collect();
+            writeln!(f, "  {label:label_width$}{}", cells.trim_end())?;
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,272 @@
+//! What an unknown function, a barrier or a device does once it is called.
+
+use super::limits::Limits;
+use super::promises::Capture;
+use crate::machine::memory::{Clobber, Observer, View};
+use crate::machine::{Ending, Event, Input, Kind, Lowered, Machine, Observation, Scalar, Value};
+use crate::term::{Behaviour, FALSE, Part, Source, Symbol, TRUE, Term, ZERO_64};
+use lockstep_ir::{Access, MemoryEffects, SmolStr};
+
+/// A replay stops after this many events of a lane, since each compares memory.
+const MOST_REPLAYED_EVENTS: usize = 256;
+
+pub struct Request<'l> {
+    name: SmolStr,
+    pub inputs: Vec<Input>,
+    pub group: Term,
+    /// What the callee may really do.
+    truth: &'l Limits,
+    /// What this call says that it does. Without that it is no call, and does all that `truth` allows.
+    pub claimed: Option<&'l Limits>,
+    pub is_query: bool,
+    pub is_tail: bool,
+    is_barrier: bool,
+}
+
+impl<'l> Request<'l> {
+    pub fn new(name: SmolStr, inputs: Vec<Input>, truth: &'l Limits) -> Self {
+        Self { name, inputs, group: ZERO_64, truth, claimed: None, is_query: false, is_tail: false, is_barrier: false }
+    }
+
+    /// The pointers that the callee is given, each with its position.
+    fn pointers(&self) -> impl Iterator<Item = (usize, Scalar)> + use<'_> {
+        self.inputs
+            .iter()
+            .filter(|input| matches!(input.kind, Kind::Pointer(_)))
+            .filter_map(|input| Some((input.position?, input.scalar)))
+    }
+}
+
+fn plain_limits(other: Access) -> Limits {
+    let memory = MemoryEffects { other, ..MemoryEffects::everywhere(Access::empty()) };
+    let never = false;
+    Limits {
+        memory,
+        may_unwind: never,
+        may_hang: never,
+        may_return: true,
+        may_free: never,
+        may_synchronize: never,
+        may_be_undefined: never,
+        arguments: Vec::new(),
+    }
+}
+
+fn plain_inputs(inputs: Vec<(Kind, Scalar)>) -> Vec<Input> {
+    inputs.into_iter().map(|(kind, scalar)| Input { kind, scalar, position: None, is_forgotten: false }).collect()
+}
+
+impl Machine<'_, '_> {
+    /// Lets other threads see memory, change it, or both.
+    pub(in crate::machine) fn synchronize(&mut self, name: &str, acquires: bool, releases: bool) -> Lowered<()> {
+        let access = if acquires { Access::WRITE } else { Access::empty() }
+            | if releases { Access::READ } else { Access::empty() };
+        self.perform(Request { is_barrier: true, ..Request::new(name.into(), Vec::new(), &plain_limits(access)) }, &[])
+            .map(drop)
+    }
+
+    pub(in crate::machine) fn barrier(
+        &mut self,
+        name: &str,
+        inputs: Vec<(Kind, Scalar)>,
+        group: Term,
+        orders_memory: bool,
+    ) -> Lowered<()> {
+        let limits = plain_limits(if orders_memory { Access::all() } else { Access::empty() });
+        self.perform(
+            Request { group, is_barrier: true, ..Request::new(name.into(), plain_inputs(inputs), &limits) },
+            &[],
+        )
+        .map(drop)
+    }
+
+    /// A volatile access, which gives this many bytes.
+    pub(in crate::machine) fn touch_device(
+        &mut self,
+        name: &str,
+        inputs: Vec<(Kind, Scalar)>,
+        bytes: u32,
+    ) -> Lowered<Value> {
+        let inputs = inputs.into_iter().map(|(kind, scalar)| (kind, self.redraw(scalar))).collect();
+        self.perform(
+            Request::new(name.into(), plain_inputs(inputs), &plain_limits(Access::empty())),
+            &vec![Kind::Int(8); bytes as usize],
+        )
+    }
+
+    /// Folds values into one, such that equal values give equal digests.
+    pub(in crate::machine) fn digest(&self, seed: Term, values: impl IntoIterator<Item = Term>) -> Term {
+        let g = self.g;
+        let step = |digest, value| {
+            g.input(Symbol { element: g.width(value) as u16, ..Symbol::int(Source::Digest) }, 64, &[digest, value])
+        };
+        values.into_iter().fold(seed, step)
+    }
+
+    pub(super) fn perform(&mut self, mut request: Request, result_kinds: &[Kind]) -> Lowered<Value> {
+        let g = self.g;
+        // The callee may use an `undef` argument twice, so the target's must be compared twice.
+        let repeated =
+            request.inputs.iter().filter(|_| !request.is_query).map(|input| self.redraw(input.scalar)).collect();
+        for input in &mut request.inputs {
+            let is_unsettled = if request.is_query { self.is_ill_defined(input.scalar) } else { FALSE };
+            input.scalar = self.settled(input.scalar).poisoned_if(g, is_unsettled);
+        }
+        let observation = self.observe(&request);
+        let known = observation.view.private.clone();
+        let history = self.thread().history;
+        let identity = if request.is_query {
+            self.identify_query(observation, request.truth)
+        } else {
+            let event =
+                Event { guard: self.guard(), index: history.events, call: observation, repeated, line: self.line };
+            self.run.lanes[self.lane].events.push(event);
+            self.thread().history.events = g.add_int(history.events, 1);
+            g.add_int(history.events, 1)
+        };
+        // A barrier shows every lane the same memory. A proof lets any other call treat each lane differently.
+        let own = if self.scene.is_wave { self.digest(identity, [g.int(8, self.lane as u64)]) } else { identity };
+        let writer = if request.is_barrier || self.is_replay() { identity } else { own };
+        self.write_as(&request, own, writer, known.clone());
+        self.check_behaviours(&request, own);
+        let result = (0..).zip(result_kinds).map(|(element, &kind)| {
+            let symbol = Symbol { element, ..Symbol::int(Source::Result) };
+            let scalar = match kind {
+                Kind::Pointer(space) => self.returned_pointer(symbol, own, space, &known),
+                _ => self.foreign_number(symbol, kind, own),
+            };
+            Scalar { poison: g.input(symbol.part(Part::IsPoison), 1, &[own]), ..scalar }
+        });
+        let result = result.collect();
+        if self.is_replay() && self.run.lanes[self.lane].events.len() > MOST_REPLAYED_EVENTS {
+            self.exceed_bound();
+        }
+        Ok(result)
+    }
+
+    fn observe(&mut self, request: &Request) -> Observation {
+        let truth = request.truth;
+        for (position, pointer) in request.pointers() {
+            let may_return_it = !truth.arguments[position].returned.is_empty();
+            match (truth.allows(Behaviour::CapturesArgument, position), request.is_query) {
+                (true, false) => self.capture(pointer),
+                (captures, _) if captures || may_return_it => self.capture_indirectly(pointer),
+                _ => {}
+            }
+        }
+        let pointers: Vec<Scalar> = request.pointers().map(|(_, pointer)| pointer).collect();
+        let private = self.show(&pointers, !(request.is_query && self.is_replay()));
+        let observer = match truth.allows(Behaviour::ReadsOther, 0) {
+            true if request.is_barrier => Observer::Barrier,
+            true => Observer::Callee,
+            false => Observer::LimitedCallee,
+        };
+        let read = request.pointers().filter(|&(position, _)| truth.allows(Behaviour::ReadsArgument, position));
+        let arguments = read
+            .flat_map(|(_, pointer)| {
+                self.stage.memory.cases(pointer.block).iter().map(|case| case.0).collect::<Vec<_>>()
+            })
+            .collect();
+        let view = View {
+            state: self.thread().history.memory,
+            writes: self.run.lanes[self.lane].writes.len(),
+            observer,
+            arguments,
+            private,
+        };
+        Observation { name: request.name.clone(), inputs: request.inputs.clone(), group: request.group, view }
+    }
+
+    fn does(&self, request: &Request, call: Term, behaviour: Behaviour, position: usize) -> Term {
+        let is_write = matches!(behaviour, Behaviour::WritesArgument | Behaviour::WritesOther);
+        if !request.truth.allows(behaviour, position) || is_write && self.is_replay() && self.scene.constrains_calls {
+            FALSE
+        } else if request.claimed.is_none() || behaviour == Behaviour::Hangs && !request.truth.may_return {
+            TRUE
+        } else {
+            self.g.input(Symbol::int(Source::Does(behaviour)), 1, &[call, self.g.int(16, position as u64)])
+        }
+    }
+
+    fn write_as(&mut self, request: &Request, call: Term, writer: Term, private: Vec<(u32, bool)>) {
+        let g = self.g;
+        let everything = self.does(request, call, Behaviour::WritesOther, 0);
+        let own_state = self.does(request, call, Behaviour::WritesInaccessible, 0);
+        let mut arguments = Vec::new();
+        for (position, pointer) in request.pointers() {
+            let writes = g.and_not(self.does(request, call, Behaviour::WritesArgument, position), pointer.poison);
+            if writes != FALSE {
+                arguments.extend(
+                    self.stage
+                        .memory
+                        .cases(pointer.block)
+                        .iter()
+                        .map(|&(block, applies)| (block, g.and(writes, applies))),
+                );
+                if request.is_query {
+                    self.log_write(writes, pointer, None, 1);
+                }
+            }
+        }
+        let mut history = self.thread().history;
+        let writes_memory = everything != FALSE || !arguments.is_empty();
+        if writes_memory {
+            history.memory = self.stage.memory.clobber(
+                history.memory,
+                &Clobber { writer, everything, arguments, private, is_barrier: request.is_barrier },
+            );
+        }
+        if self.is_replay() {
+            // The low half counts writes to ordinary memory, the high half those to a callee's own.
+            history.epoch = g.add(history.epoch, g.concat(g.resize(own_state, 32), g.resize(everything, 32)));
+        } else if writes_memory || own_state != FALSE {
+            history.epoch = self.digest(history.epoch, [writer]);
+        }
+        self.thread().history = history;
+    }
+
+    /// Checks what the callee does against this call's attributes and the callers', then lets it unwind or hang.
+    fn check_behaviours(&mut self, request: &Request, call: Term) {
+        use Behaviour::*;
+        let g = self.g;
+        let Some(claimed) = request.claimed else { return };
+        let broken = "a callee that does what the call's attributes forbid";
+        for (position, pointer) in request.pointers() {
+            for behaviour in [ReadsArgument, WritesArgument, CapturesArgument] {
+                let is_object = g.not(g.or(
+                    pointer.poison,
+                    self.stage.memory.for_block(pointer.block, |leaf| self.stage.memory.is_null_block(leaf)),
+                ));
+                let happens = g.and(self.does(request, call, behaviour, position), is_object);
+                self.undefined_if(g.and(happens, g.bool(!claimed.allows(behaviour, position))), broken);
+                if behaviour == CapturesArgument {
+                    self.check_promised_capture(pointer, happens, Capture::Whole);
+                    continue;
+                }
+                self.check_promised_access(pointer, happens, behaviour == WritesArgument);
+                if request.is_tail {
+                    self.undefined_if(
+                        g.and(happens, self.is_among(pointer.block, self.own_objects())),
+                        "a `tail` call that uses its caller's stack",
+                    );
+                }
+            }
+        }
+        for behaviour in
+            [ReadsOther, WritesOther, ReadsInaccessible, WritesInaccessible, Frees, Synchronizes, Unwinds, Hangs]
+        {
+            let happens = self.does(request, call, behaviour, 0);
+            self.undefined_if(g.and(happens, g.bool(!claimed.allows(behaviour, 0))), broken);
+            self.check_promised_behaviour(behaviour, happens, request.is_query);
+            match behaviour {
+                Unwinds => self.halt_if(happens, Ending::Unwinds),
+                Hangs => self.halt_if(happens, Ending::Never),
+                _ => {}
+            }
+        }
+        if request.is_query {
+            self.undefined_if(self.does(request, call, IsUndefined, 0), "a call that is undefined for its arguments");
+        }
+        self.undefined_if(g.bool(!claimed.may_return), "a return from a `noreturn` call");
+    }
+}

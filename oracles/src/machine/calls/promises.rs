@@ -1,0 +1,274 @@
+//! Holds a running function to its attributes. A broken one is UB, so adding one wrongly is a miscompile.
+//!
+//! Each pointer parameter that an attribute is about gets a tag, which every pointer based on it carries.
+
+use super::limits::{ArgumentLimits, Limits};
+use crate::Side;
+use crate::machine::addresses::{PARAMETER_TAGS, UNTRACED};
+use crate::machine::memory::Access as MemoryAccess;
+use crate::machine::memory::block::Block;
+use crate::machine::{Lowered, Machine, NO_BLOCK, Scalar, Value};
+use crate::term::{Behaviour, FALSE, TRUE, Term};
+use lockstep_ir::{Access, Attr, Captured, Function, Inst, MemoryEffects, TailKind};
+
+/// The most bytes of an `initializes` attribute that are checked one by one.
+const MOST_INITIALIZED: i64 = 1024;
+
+pub struct Promises<'a> {
+    pub function: &'a Function,
+    pub invocation: u32,
+    pub must_progress: bool,
+    /// The tag of each parameter; zero if it needs none.
+    pub tags: Vec<u64>,
+    pub exclusive_tags: u64,
+    /// For each lane, which lanes came in with it.
+    pub entry_tokens: Vec<Term>,
+    limits: Limits,
+    /// The stack objects from this one on are the function's own.
+    first_object: usize,
+    /// The caller's stack objects, which a `tail` call may not touch.
+    forbidden_objects: std::ops::Range<usize>,
+    initialized: Vec<Initialized>,
+}
+
+/// A byte that a parameter promises to write before reading it.
+struct Initialized {
+    lane: usize,
+    tag: u64,
+    offset: Term,
+    is_written: Term,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Capture {
+    Address,
+    Whole,
+    Returned,
+}
+
+impl Promises<'_> {
+    fn tags_where(&self, test: impl Fn(&ArgumentLimits) -> bool) -> u64 {
+        self.tags
+            .iter()
+            .zip(&self.limits.arguments)
+            .filter(|(_, limits)| test(limits))
+            .fold(0, |all, (tag, _)| all | tag)
+    }
+
+    fn initialized_offsets(&self, position: usize) -> impl Iterator<Item = i64> {
+        let ranges = self.function.params[position]
+            .attrs
+            .iter()
+            .filter_map(|attr| if let Attr::Initializes(ranges) = attr { Some(ranges) } else { None });
+        ranges.flatten().flat_map(|&(start, end)| start..end)
+    }
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(super) fn promises(
+        &mut self,
+        function: &'a Function,
+        inst: Option<&'a Inst>,
+        tokens: &[Term],
+    ) -> Lowered<Promises<'a>> {
+        let call = inst.and_then(Inst::call);
+        let limits = Limits::of([function], call, function.params.len());
+        let limits_memory = limits.memory != MemoryEffects::everywhere(Access::all());
+        let (mut tags, mut exclusive_tags) = (Vec::new(), 0);
+        for (position, param) in function.params.iter().enumerate() {
+            let ArgumentLimits { access, captured, returned } = limits.arguments[position];
+            // The judged function's `noalias` parameters have blocks of their own, unless the target added the attribute.
+            let is_exclusive = match call {
+                Some(call) => param.attrs.has("noalias") || call.arg_attrs[position].has("noalias"),
+                None => {
+                    param.attrs.has("noalias")
+                        && !self.scene.program(Side::Source).function.params[position].attrs.has("noalias")
+                }
+            };
+            let initializes = param.attrs.iter().any(|attr| matches!(attr, Attr::Initializes(_)));
+            let is_limited = is_exclusive
+                || initializes
+                || limits_memory
+                || !(access.is_all() && captured.is_all() && returned.is_all());
+            // Both sides tag all of the judged function's pointers, so that their terms agree.
+            let has_pointer =
+                self.kinds(&param.ty)?.iter().any(|kind| matches!(kind, crate::machine::Kind::Pointer(_)));
+            let needs_tag = has_pointer && (is_limited || call.is_none());
+            if needs_tag && self.tags_used == PARAMETER_TAGS {
+                return self
+                    .unsupported(format!("more than {PARAMETER_TAGS} pointer parameters with attributes in one run"));
+            }
+            tags.push(if needs_tag { 1 << self.tags_used } else { 0 });
+            self.tags_used += u32::from(needs_tag);
+            exclusive_tags |= if is_exclusive { tags[position] } else { 0 };
+        }
+        let objects = self.stage.memory.stack.len();
+        let entry_token = self.new_token();
+        let promises = Promises {
+            function,
+            invocation: self.tokens_made,
+            must_progress: !limits.may_hang || function.attrs.has("mustprogress"),
+            tags,
+            exclusive_tags,
+            entry_tokens: if tokens.is_empty() { vec![entry_token; self.threads.len()] } else { tokens.to_vec() },
+            limits,
+            first_object: objects,
+            forbidden_objects: if self.is_tail_call(inst) { self.own_objects() } else { 0..0 },
+            initialized: Vec::new(),
+        };
+        if (0..function.params.len())
+            .any(|position| promises.initialized_offsets(position).nth(MOST_INITIALIZED as usize).is_some())
+        {
+            return self.unsupported(format!("`initializes` of more than {MOST_INITIALIZED} bytes"));
+        }
+        Ok(promises)
+    }
+
+    pub(super) fn start_frame(&mut self, mut promises: Promises<'a>, arguments: &[Vec<Value>]) {
+        promises.first_object = self.stage.memory.stack.len();
+        for lane in self.active_lanes() {
+            for (position, argument) in
+                arguments[lane].iter().enumerate().filter(|&(position, _)| promises.tags[position] != 0)
+            {
+                let offsets = promises
+                    .initialized_offsets(position)
+                    .map(|offset| self.g.add_int(argument[0].bits, offset as u64));
+                let bytes: Vec<_> = offsets
+                    .map(|offset| Initialized { lane, tag: promises.tags[position], offset, is_written: FALSE })
+                    .collect();
+                promises.initialized.extend(bytes);
+            }
+        }
+        self.frames.push(promises);
+    }
+
+    pub(super) fn is_tail_call(&self, inst: Option<&Inst>) -> bool {
+        inst.and_then(Inst::call).is_some_and(|call| matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail)))
+    }
+
+    pub(super) fn own_objects(&self) -> std::ops::Range<usize> {
+        self.frames.last().map_or(0, |promises| promises.first_object)..self.stage.memory.stack.len()
+    }
+
+    pub(super) fn is_among(&self, block: Term, objects: std::ops::Range<usize>) -> Term {
+        let memory = &self.stage.memory;
+        memory.for_block(block, |leaf| {
+            self.g.bool(matches!(memory.known(leaf), Some(Block::Stack(index)) if objects.contains(&index)))
+        })
+    }
+
+    pub(in crate::machine) fn check_promised_access(&mut self, pointer: Scalar, mask: Term, is_write: bool) {
+        let g = self.g;
+        let needed = if is_write { Access::WRITE } else { Access::READ };
+        let mut is_broken = FALSE;
+        for promises in &self.frames {
+            let effects = promises.limits.memory;
+            let through_parameter =
+                self.has_tag(pointer.tags, promises.tags_where(|limits| !limits.access.contains(needed)));
+            is_broken =
+                g.any([is_broken, through_parameter, self.is_among(pointer.block, promises.forbidden_objects.clone())]);
+            if (effects.arguments & effects.other).contains(needed) {
+                continue;
+            }
+            let (as_argument, as_other) =
+                (g.bool(effects.arguments.contains(needed)), g.bool(effects.other.contains(needed)));
+            // A pointer that comes back from a number or a callee may be based on an argument or not.
+            let untraced = if self.escapes.has_tagged_escape {
+                g.and(self.has_tag(pointer.tags, UNTRACED), as_argument)
+            } else {
+                FALSE
+            };
+            let is_allowed =
+                g.ite(self.has_tag(pointer.tags, promises.tags_where(|_| true)), as_argument, g.or(as_other, untraced));
+            let memory = &self.stage.memory;
+            let is_exempt = g.or(
+                self.is_among(pointer.block, promises.first_object..usize::MAX),
+                memory.for_block(pointer.block, |leaf| memory.is_constant(leaf)),
+            );
+            is_broken = g.or(is_broken, g.not(g.or(is_allowed, is_exempt)));
+        }
+        self.undefined_if(
+            g.and(mask, is_broken),
+            if is_write { "a write that an attribute forbids" } else { "a read that an attribute forbids" },
+        );
+    }
+
+    pub(in crate::machine) fn check_initialization(&mut self, access: &MemoryAccess, mask: Term) {
+        let g = self.g;
+        let mut reads_early = FALSE;
+        for frame in 0..self.frames.len() {
+            for index in 0..self.frames[frame].initialized.len() {
+                let byte = &self.frames[frame].initialized[index];
+                let is_through =
+                    if byte.lane == self.lane { self.has_tag(access.pointer.tags, byte.tag) } else { FALSE };
+                if is_through == FALSE {
+                    continue;
+                }
+                let touches = g.and(is_through, g.ult(g.sub(byte.offset, access.pointer.bits), access.size));
+                if access.is_write {
+                    self.frames[frame].initialized[index].is_written =
+                        g.or(byte.is_written, g.and(access.condition, touches));
+                } else {
+                    reads_early = g.or(reads_early, g.and_not(touches, byte.is_written));
+                }
+            }
+        }
+        self.undefined_if(g.and(mask, reads_early), "a read of what `initializes` promises to write first");
+    }
+
+    pub(in crate::machine) fn check_promised_capture(&mut self, pointer: Scalar, happens: Term, capture: Capture) {
+        let g = self.g;
+        let forbidden = |limits: &ArgumentLimits| match capture {
+            Capture::Address => !limits.captured.contains(Captured::ADDRESS),
+            Capture::Whole => limits.captured.is_empty(),
+            Capture::Returned => limits.returned.is_empty(),
+        };
+        let frames = &self.frames[if capture == Capture::Returned { self.frames.len() - 1 } else { 0 }..];
+        let tags = frames.iter().fold(0, |all, promises| all | promises.tags_where(forbidden));
+        self.undefined_if(
+            g.and_not(g.and(happens, self.has_tag(pointer.tags, tags)), pointer.poison),
+            "a capture that an attribute forbids",
+        );
+    }
+
+    /// Holds the running functions to their attributes while an unknown function does something that concerns no argument.
+    pub(super) fn check_promised_behaviour(&mut self, behaviour: Behaviour, happens: Term, is_query: bool) {
+        let forbids = |promises: &Promises| {
+            !promises.limits.allows(behaviour, 0) || behaviour == Behaviour::Hangs && is_query && promises.must_progress
+        };
+        if self.frames.iter().any(forbids) {
+            self.undefined_if(happens, "a callee that does what its caller's attributes forbid");
+        }
+    }
+
+    pub(super) fn check_promised_return(&mut self, arguments: &[Value], result: &Value) {
+        let g = self.g;
+        let Some(promises) = self.frames.last() else { return };
+        let function = promises.function;
+        let unwritten =
+            g.any(promises.initialized.iter().filter(|byte| byte.lane == self.lane).map(|byte| g.not(byte.is_written)));
+        self.undefined_if(g.bool(!promises.limits.may_return), "a return from a `noreturn` function");
+        self.undefined_if(unwritten, "a return before writing what `initializes` promises");
+        for &scalar in result.iter().filter(|scalar| scalar.block != NO_BLOCK) {
+            self.check_promised_capture(scalar, TRUE, Capture::Returned);
+        }
+        let returned = function.params.iter().zip(arguments).filter(|(param, _)| param.attrs.has("returned"));
+        for (argument, &result) in returned.flat_map(|(_, argument)| argument.iter().zip(result)) {
+            let differs =
+                if g.width(argument.bits) == g.width(result.bits) { g.ne(argument.bits, result.bits) } else { FALSE };
+            let is_open = g.any([argument.poison, result.poison, g.bool(argument.has_undef(g) || result.has_undef(g))]);
+            self.undefined_if(g.and_not(differs, is_open), "a result that is not the `returned` argument");
+        }
+        let source = self.scene.program(Side::Source).module.functions.get(&function.name);
+        if function.result_attrs.has("noalias") && !source.is_some_and(|source| source.result_attrs.has("noalias")) {
+            let memory = &self.stage.memory;
+            let is_old = result.iter().map(|pointer| {
+                let is_object = memory.for_block(pointer.block, |leaf| {
+                    g.and_not(g.bool(!memory.is_stack(leaf)), memory.is_null_block(leaf))
+                });
+                g.and_not(is_object, g.or(pointer.poison, g.bool(pointer.has_undef(g))))
+            });
+            self.undefined_if(g.any(is_old), "a `noalias` result that the caller could already reach");
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Promises that accesses do not overlap: `noalias` parameters, alias scopes, `!tbaa` and `!invariant.load`.
+//!
+//! Each is a rule about pairs of accesses of which one writes, and breaking it is UB.
+
+use super::Access;
+use super::tbaa::{self, Tag};
+use crate::machine::addresses::UNTRACED;
+use crate::machine::{Lowered, Machine};
+use crate::term::{FALSE, TRUE, Term};
+use lockstep_ir::{Inst, MdId, Metadata, Module, Value};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct AccessLog<'a> {
+    /// A lane's earlier accesses, grouped by what they promise.
+    groups: Vec<(usize, Promise<'a>, Vec<Access>)>,
+    /// Each `noalias.scope.decl` that runs starts a new instance of its scope.
+    instances: FxHashMap<(usize, MdId), u32>,
+    declarations: u32,
+}
+
+#[derive(Clone, PartialEq)]
+struct Promise<'a> {
+    tbaa: Option<Tag<'a>>,
+    scopes: Vec<Scope>,
+    excluded_scopes: Vec<Scope>,
+    is_invariant: bool,
+    /// The tags of the `noalias` parameters of the functions that are running, and the pointer's own tags.
+    exclusive_tags: u64,
+    tags: Term,
+    is_write: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Scope {
+    id: MdId,
+    domain: Option<MdId>,
+    instance: u32,
+}
+
+fn listed<'a>(module: &'a Module, list: Option<&'a Metadata>) -> impl Iterator<Item = MdId> + 'a {
+    let scopes = list.and_then(|list| module.node(list)).into_iter().flat_map(|node| &node.operands);
+    scopes.filter_map(|scope| if let Metadata::Ref(id) = scope { Some(*id) } else { None })
+}
+
+impl Promise<'_> {
+    /// Whether, in some domain, the other access excludes every scope of this one.
+    fn is_excluded_by(&self, other: &Self) -> bool {
+        let in_domain = |domain| self.scopes.iter().filter(move |scope| scope.domain == domain);
+        self.scopes.iter().any(|scope| in_domain(scope.domain).all(|scope| other.excluded_scopes.contains(scope)))
+    }
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(in crate::machine) fn declare_scopes(&mut self, list: &'a Value) {
+        let list = if let Value::Metadata(list) = list { Some(&**list) } else { None };
+        self.accesses.declarations += 1;
+        for scope in listed(self.module, list) {
+            self.accesses.instances.insert((self.lane, scope), self.accesses.declarations);
+        }
+    }
+
+    fn scopes(&self, list: Option<&'a Metadata>) -> Vec<Scope> {
+        let scope = |id| {
+            let domain = self.module.metadata.get(&id).and_then(|node| node.operands.get(1));
+            let domain = if let Some(Metadata::Ref(domain)) = domain { Some(*domain) } else { None };
+            // A scope that is never declared lasts for one invocation of its function.
+            let invocation = self.frames.last().map_or(0, |promises| !promises.invocation);
+            Scope { id, domain, instance: self.accesses.instances.get(&(self.lane, id)).copied().unwrap_or(invocation) }
+        };
+        listed(self.module, list).map(scope).collect()
+    }
+
+    fn tag(&self, metadata: &'a Metadata) -> Lowered<Tag<'a>> {
+        Tag::read(self.module, metadata).map_or_else(|| self.unsupported("this form of !tbaa"), Ok)
+    }
+
+    pub(super) fn check_aliasing(&mut self, inst: &'a Inst, access: Access, mask: Term) -> Lowered<()> {
+        let g = self.g;
+        let tbaa = inst.attachment("tbaa").map(|tag| self.tag(tag)).transpose()?;
+        let exclusive_tags = self.frames.iter().fold(0, |all, promises| all | promises.exclusive_tags);
+        let promise = Promise {
+            tbaa,
+            scopes: self.scopes(inst.attachment("alias.scope")),
+            excluded_scopes: self.scopes(inst.attachment("noalias")),
+            is_invariant: !access.is_write
+                && (inst.attachment("invariant.load").is_some() || tbaa.is_some_and(|tag| tag.is_constant)),
+            exclusive_tags,
+            tags: if exclusive_tags == 0 { crate::term::ZERO_64 } else { access.pointer.tags },
+            is_write: access.is_write,
+        };
+        let fields = inst.attachment("tbaa.struct").and_then(|fields| self.module.node(fields));
+        for field in fields.into_iter().flat_map(|fields| fields.operands.chunks_exact(3)) {
+            let (offset, size) = (tbaa::number(&field[0]).unwrap_or(0), tbaa::number(&field[1]).unwrap_or(0));
+            let pointer = access.pointer.with_bits(g.add_int(access.pointer.bits, offset));
+            self.check_pairs(
+                Promise { tbaa: Some(self.tag(&field[2])?), ..promise.clone() },
+                Access { pointer, size: g.int(64, size), ..access },
+                mask,
+            );
+        }
+        self.check_pairs(promise, access, mask);
+        Ok(())
+    }
+
+    fn check_pairs(&mut self, promise: Promise<'a>, access: Access, mask: Term) {
+        let g = self.g;
+        let on_stack = self.stage.memory.is_stack(access.pointer.block);
+        let mut conflicts = Vec::new();
+        for (_, earlier, accesses) in self.accesses.groups.iter().filter(|group| group.0 == self.lane) {
+            let must_not_overlap = self.forbids_overlap(earlier, &promise, on_stack);
+            if must_not_overlap != FALSE {
+                let overlaps =
+                    accesses.iter().map(|other| (other, access.overlaps(g, other))).filter(|pair| pair.1 != FALSE);
+                conflicts.extend(
+                    overlaps.map(|(other, overlaps)| g.all([must_not_overlap, overlaps, other.condition, mask])),
+                );
+            }
+        }
+        for conflict in conflicts {
+            self.undefined_if(conflict, "an overlap of accesses that promise not to alias");
+        }
+        let groups = &mut self.accesses.groups;
+        match groups.iter_mut().find(|group| group.0 == access.lane && group.1 == promise) {
+            Some((.., accesses)) => {
+                let is_repeat = |other: &Access| {
+                    (other.pointer, other.size, other.condition) == (access.pointer, access.size, access.condition)
+                };
+                if !accesses.iter().rev().take(32).any(is_repeat) {
+                    accesses.push(access);
+                }
+            }
+            None => groups.push((access.lane, promise, vec![access])),
+        }
+    }
+
+    fn forbids_overlap(&self, a: &Promise<'a>, b: &Promise<'a>, on_stack: bool) -> Term {
+        let g = self.g;
+        if !a.is_write && !b.is_write {
+            return FALSE;
+        }
+        let by_type = a.tbaa.zip(b.tbaa).is_some_and(|(a, b)| a != b && !a.may_alias(b, self.module));
+        if by_type || (a.is_invariant || b.is_invariant) && !on_stack || a.is_excluded_by(b) || b.is_excluded_by(a) {
+            return TRUE;
+        }
+        match a.exclusive_tags & b.exclusive_tags {
+            0 => FALSE,
+            exclusive => {
+                // Once a pointer has escaped, one of unknown origin may be based on it.
+                let untraced =
+                    if self.escapes.has_tagged_escape { self.has_tag(g.or(a.tags, b.tags), UNTRACED) } else { FALSE };
+                g.and_not(self.has_tag(g.xor(a.tags, b.tags), exclusive), untraced)
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Finds the bytes at a place in a state.
+
+use super::block::{self, Block};
+use super::{Change, Clobber, Content, Memory, Span, State, Version, Write};
+use crate::machine::value::select_value;
+use crate::machine::{Mode, Scalar, Value};
+use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term, ZERO_64};
+
+/// What may lie over older contents: for each byte of a span, when and with what.
+type Layer = Vec<(usize, Term, Scalar)>;
+
+impl Memory<'_> {
+    /// Reads outside an object give bytes too; the caller makes those UB.
+    pub fn read(&self, state: State, span: Span) -> Value {
+        let cases = self.cases(span.block);
+        let mut reads = cases.iter().rev().map(|&(block, applies)| {
+            (
+                applies,
+                self.read_version(
+                    if self.is_stack(block) { state.stack } else { state.shared },
+                    Span { block, ..span },
+                ),
+            )
+        });
+        let last = reads.next().map(|(_, bytes)| bytes).unwrap_or_default();
+        reads.fold(last, |rest, (applies, bytes)| select_value(self.g, applies, &bytes, &rest))
+    }
+
+    fn read_version(&self, latest: Version, span: Span) -> Value {
+        let g = self.g;
+        let size = span.size as usize;
+        let mut layers = Layer::new();
+        let mut is_covered = vec![false; size];
+        let mut uncovered = size;
+        let mut version = latest;
+        let mut bytes = loop {
+            if uncovered == 0 {
+                break smallvec::smallvec![Scalar::defined(g.zero(8)); size];
+            } else if let Some(known) = self.reads.borrow().get(&(version, span)) {
+                break known.clone();
+            }
+            let layer;
+            (version, layer) = match &self.versions[version.0 as usize] {
+                Change::Initial => break (0..span.size).map(|index| self.initial_byte(span, index)).collect(),
+                Change::Forgotten(_) => {
+                    break (0..size)
+                        .map(|_| Scalar::from_terms(&[8, 1, 32, 64].map(|width| g.variable(width))))
+                        .collect();
+                }
+                Change::Select(condition, then, otherwise) => {
+                    let bytes = select_value(
+                        g,
+                        *condition,
+                        &self.read_version(*then, span),
+                        &self.read_version(*otherwise, span),
+                    );
+                    self.reads.borrow_mut().insert((version, span), bytes.clone());
+                    break bytes;
+                }
+                Change::Write(before, write) => (*before, self.written(write, span)),
+                Change::Clobber(before, clobber) => (*before, self.clobbered(clobber, span)),
+            };
+            for (index, condition, byte) in layer {
+                if condition != FALSE && !is_covered[index] {
+                    layers.push((index, condition, byte));
+                    is_covered[index] = condition == TRUE;
+                    uncovered -= usize::from(condition == TRUE);
+                }
+            }
+        };
+        for (index, condition, byte) in layers.into_iter().rev() {
+            bytes[index] = Scalar::select(g, condition, byte, bytes[index]);
+        }
+        self.reads.borrow_mut().insert((latest, span), bytes.clone());
+        bytes
+    }
+
+    fn written(&self, write: &Write, span: Span) -> Layer {
+        let g = self.g;
+        let applies = g.and(write.condition, g.eq(write.block, span.block));
+        if applies == FALSE {
+            return Layer::new();
+        }
+        let distance = g.sub(span.offset, write.offset);
+        let indices = 0..span.size as usize;
+        let inside = |index: usize, length: Term| g.and(applies, g.ult(g.add_int(distance, index as u64), length));
+        match &write.content {
+            Content::Undef => indices.map(|index| (index, applies, Scalar::defined(g.undef(8)))).collect(),
+            Content::Poison => indices.map(|index| (index, applies, Scalar::new(g.zero(8), TRUE))).collect(),
+            Content::Fill { byte, length } => indices.map(|index| (index, inside(index, *length), *byte)).collect(),
+            Content::Copy { state, block, offset, length } => {
+                let copied = self
+                    .read(*state, Span { block: *block, offset: g.add(*offset, distance), size: span.size, align: 1 });
+                indices.map(|index| (index, inside(index, *length), copied[index])).collect()
+            }
+            Content::Bytes { bytes, align } => match g.small(distance) {
+                Some(distance) => {
+                    let stored = |index: usize| bytes.get(usize::try_from(distance.wrapping_add(index as u64)).ok()?);
+                    indices.filter_map(|index| Some((index, applies, *stored(index)?))).collect()
+                }
+                None => {
+                    // Both places are aligned, so they lie a multiple of this apart.
+                    let step = span.align.min(*align) as usize;
+                    let overlaps = indices
+                        .flat_map(|index| (index % step..bytes.len()).step_by(step).map(move |stored| (index, stored)));
+                    let at = |index: usize, stored: usize| {
+                        g.and(applies, g.equals(distance, (stored as u64).wrapping_sub(index as u64)))
+                    };
+                    overlaps.map(|(index, stored)| (index, at(index, stored), bytes[stored])).collect()
+                }
+            },
+        }
+    }
+
+    fn clobbered(&self, clobber: &Clobber, span: Span) -> Layer {
+        let g = self.g;
+        let private = self.private_id(span.block);
+        let slot = clobber.private.iter().position(|&(id, _)| Some(id) == private);
+        let is_reachable = match private {
+            Some(_) => g.bool(slot.is_some_and(|slot| clobber.private[slot].1)),
+            None => self.is_reachable_by_calls(span.block, clobber.is_barrier),
+        };
+        let as_argument =
+            g.any(clobber.arguments.iter().map(|&(block, writes)| g.and(writes, g.eq(block, span.block))));
+        let applies =
+            g.and_not(g.or(g.and(clobber.everything, is_reachable), as_argument), self.is_read_only(span.block));
+        if applies == FALSE {
+            return Layer::new();
+        }
+        // The two sides number their stack objects differently. A replay fills them all alike, which needs no matching.
+        let name = match slot.filter(|_| self.is_stack(span.block)) {
+            Some(slot) => g.int(32, block::stack(if self.mode == Mode::Proof { slot } else { 0 }).into()),
+            None => span.block,
+        };
+        (0..span.size)
+            .map(|index| {
+                (index as usize, applies, self.unknown_byte(clobber.writer, name, g.add_int(span.offset, index.into())))
+            })
+            .collect()
+    }
+
+    /// In a replay, unknown functions leave internal globals alone: LLVM may know that they cannot name them.
+    pub(super) fn is_reachable_by_calls(&self, leaf: Term, is_barrier: bool) -> Term {
+        if self.mode == Mode::Proof || is_barrier {
+            return TRUE;
+        }
+        self.by_definition(leaf, TRUE, |global| global.is_local.then_some(FALSE))
+    }
+
+    fn initial_byte(&self, span: Span, index: u32) -> Scalar {
+        let g = self.g;
+        let offset = g.add_int(span.offset, index.into());
+        if let Some(object) = self.stack_object(span.block) {
+            return match self.private_id(span.block) {
+                Some(id) if block::is_liveness(id) => Scalar::defined(g.zero(8)),
+                _ if object.is_scoped => Scalar::new(g.zero(8), TRUE),
+                _ => Scalar::defined(g.undef(8)),
+            };
+        }
+        let known = if let Some(Block::Global(global)) = self.known(span.block) {
+            self.initializers.get(&global)
+        } else {
+            None
+        };
+        let Some(bytes) = known.filter(|bytes| !bytes.is_empty()) else {
+            return self.unknown_byte(ZERO_64, span.block, offset);
+        };
+        let position = g.sub(span.offset, self.start(span.block));
+        if let Some(position) = g.small(position) {
+            return *bytes.get(position.wrapping_add(index.into()) as usize).unwrap_or(&bytes[0]);
+        }
+        // A start that is less aligned than the span leaves every position possible.
+        let is_aligned = g.small(g.low_bits(self.start(span.block), span.align.ilog2().max(1))) == Some(0);
+        let step = if is_aligned { span.align as usize } else { 1 };
+        let candidates = (index as usize % step..bytes.len()).step_by(step);
+        candidates.fold(bytes[0], |rest, at| {
+            Scalar::select(g, g.equals(position, (at as u64).wrapping_sub(index.into())), bytes[at], rest)
+        })
+    }
+
+    fn unknown_byte(&self, writer: Term, block: Term, offset: Term) -> Scalar {
+        let symbol = Symbol::int(Source::Memory);
+        let operands = [writer, block, offset];
+        Scalar::new(self.g.input(symbol, 8, &operands), self.g.input(symbol.part(Part::IsPoison), 1, &operands))
+    }
+}
