@@ -9,6 +9,7 @@ mod opt;
 pub mod options;
 mod report;
 pub mod results;
+mod run;
 mod triage;
 
 use anyhow::Result;
@@ -31,6 +32,7 @@ Exit status: 0 all is well; 1 a finding; 2 bad usage, bad input or a fault of ou
 enum Command {
     Check(check::Args),
     Opt(opt::Args),
+    Run(run::Args),
     Gen(generate::Args),
     Triage(triage::Args),
     Report(report::Args),
@@ -57,6 +59,7 @@ pub fn main() -> Status {
     let result = match Cli::parse().command {
         Command::Check(args) => args.run(),
         Command::Opt(args) => args.run(),
+        Command::Run(args) => args.run(),
         Command::Gen(args) => args.run(),
         Command::Triage(args) => args.run(),
         Command::Report(args) => args.run(),

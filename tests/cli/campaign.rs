@@ -3,9 +3,9 @@
 use crate::sandbox::{Sandbox, function};
 use serde_json::Value;
 
-pub const CRASH_ON_UDIV: &str = "has ' udiv ' && echo 'LLVM ERROR: cannot divide' >&2 && exit 1";
+pub const CRASH_ON_XOR: &str = "has ' xor ' && echo 'LLVM ERROR: cannot select xor' >&2 && exit 1";
 
-/// A small campaign in which some functions divide.
+/// A small campaign in which some functions hold a `xor`.
 const SMALL: &str = "--profile int --passes any --count 60 --prove 0";
 
 fn count(summary: &Value, verdict: &str) -> u64 {
@@ -27,22 +27,22 @@ fn a_sound_compiler_passes_and_every_function_is_counted() {
 #[test]
 fn one_bug_hit_many_times_is_one_row() {
     let sandbox = Sandbox::new();
-    sandbox.mock("opt", CRASH_ON_UDIV);
+    sandbox.mock("opt", CRASH_ON_XOR);
     let lines = sandbox.run(&format!("fuzz --llvm ./opt {SMALL} --out out --json")).exits(1).lines();
     let summary = sandbox.json("out/summary.json");
     assert!(count(&summary, "crash") > 1);
     assert_eq!(count(&summary, "crash") + count(&summary, "unchanged"), 60);
     let [finding] = &lines[..] else { panic!("{lines:?}") };
     assert_eq!((&finding["verdict"], &finding["hits"]), (&"crash".into(), &summary["verdicts"]["crash"]));
-    assert!(sandbox.read(&format!("out/findings/{}/src.ll", finding["id"].as_str().unwrap())).contains("udiv"));
+    assert!(sandbox.read(&format!("out/findings/{}/src.ll", finding["id"].as_str().unwrap())).contains("xor"));
 }
 
 #[test]
 fn only_what_the_patched_side_brings_fails_a_comparison() {
     let sandbox = Sandbox::new();
     sandbox.mock("good", "");
-    sandbox.mock("bad", CRASH_ON_UDIV);
-    sandbox.mock("strict", "has ' udiv ' && echo 'error: no division' >&2 && exit 1");
+    sandbox.mock("bad", CRASH_ON_XOR);
+    sandbox.mock("strict", "has ' xor ' && echo 'error: no xor' >&2 && exit 1");
     let cases = [
         ("good", "bad", "crash introduced", 1),
         ("bad", "good", "crash fixed", 0),
@@ -69,7 +69,7 @@ fn a_campaign_that_judges_nothing_is_no_success() {
 #[test]
 fn jobs_and_shards_do_not_change_the_results() {
     let sandbox = Sandbox::new();
-    sandbox.mock("opt", CRASH_ON_UDIV);
+    sandbox.mock("opt", CRASH_ON_XOR);
     let fuzz = format!("fuzz --llvm ./opt {SMALL} --batch-size 64");
     sandbox.run(&format!("{fuzz} --jobs 3 --out whole")).exits(1);
     for shard in 1..=3 {
@@ -85,7 +85,7 @@ fn jobs_and_shards_do_not_change_the_results() {
 #[test]
 fn known_findings_keep_a_campaign_green_until_they_are_gone() {
     let sandbox = Sandbox::new();
-    sandbox.mock("opt", CRASH_ON_UDIV);
+    sandbox.mock("opt", CRASH_ON_XOR);
     let fuzz = format!("fuzz --llvm ./opt {} --known known.toml", SMALL.replace("60", "25"));
     sandbox.run(&fuzz).complains(&["known.toml"]);
     sandbox.run(&format!("{fuzz} --update-known")).exits(0);
@@ -95,7 +95,7 @@ fn known_findings_keep_a_campaign_green_until_they_are_gone() {
     let elsewhere = "fuzz --llvm ./opt --passes any --profile large-align --count 1 --known known.toml";
     assert!(!sandbox.run(elsewhere).exits(0).stdout.contains("no longer reproduces"));
 
-    sandbox.mock("opt", "has ' udiv ' && echo 'LLVM ERROR: something new' >&2 && exit 1");
+    sandbox.mock("opt", "has ' xor ' && echo 'LLVM ERROR: something new' >&2 && exit 1");
     sandbox.run(&fuzz).exits(1);
     sandbox.mock("opt", "");
     assert!(sandbox.run(&fuzz).exits(0).stdout.contains("no longer reproduces"));

@@ -1,6 +1,6 @@
 //! Campaigns that are killed, starved or pointed at the wrong folder.
 
-use crate::campaign::CRASH_ON_UDIV;
+use crate::campaign::CRASH_ON_XOR;
 use crate::sandbox::{LOCKSTEP, Run, Sandbox, wait_until};
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,7 +15,7 @@ fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     let stall =
         "[ -e stall ] && has \"$(cat stall)\" && { sleep 1000 & echo $PPID $! > pids.new; mv pids.new pids; wait; }";
-    sandbox.mock("opt", &format!("{stall}\n{CRASH_ON_UDIV}"));
+    sandbox.mock("opt", &format!("{stall}\n{CRASH_ON_XOR}"));
     sandbox
 }
 

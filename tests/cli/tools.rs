@@ -16,6 +16,17 @@ fn opt_prints_what_it_read() {
 }
 
 #[test]
+fn run_shows_values_and_undefined_behaviour() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", function("f", "sdiv i8 %x, %y") + &function("g", "add nsw i8 %x, %y"));
+    assert!(sandbox.run("run a.ll --function f --args -126 -3").exits(0).stdout.contains("42"));
+    assert_eq!(sandbox.run("run a.ll --function f --args 1 0 --json").exits(0).verdicts(), ["f undefined"]);
+    assert!(sandbox.run("run a.ll --function @g --args 127 1").exits(0).stdout.contains("poison"));
+    sandbox.run("run a.ll --args 1 2").complains(&["--function"]);
+    sandbox.run("run a.ll --function f --args 1").complains(&["a.ll:1: @f"]);
+}
+
+#[test]
 fn seeds_repeat_and_share_nothing() {
     let sandbox = Sandbox::new();
     let generate = |seed: u32| sandbox.run(&format!("gen --seed {seed} --count 30")).exits(0).stdout;
