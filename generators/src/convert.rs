@@ -82,6 +82,31 @@ impl Builder<'_> {
     }
 }
 
+/// A random walk through the function's types, which ends at `ty`.
+pub fn cast_chain(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
+    bit_size(ty.scalar()).filter(|&bits| bits > 1)?;
+    let mut path = vec![ty.clone()];
+    for _ in 0..b.dice.low(2..=3) {
+        let last = path.last()?.scalar();
+        let others = b.swarm.scalars.iter().filter(|other| *other != last && bit_size(other) > Some(1));
+        path.push(ty.with_scalar(b.dice.any(others)?.clone()));
+    }
+    let source = b.value(&path.pop()?, size.saturating_sub(2));
+    Some(path.iter().rev().fold(source, |value, to| {
+        let from = b.type_of(&value);
+        let by_sign = |signed, unsigned| b.dice.pick(&[signed, unsigned]);
+        let op = match (from.scalar(), to.scalar()) {
+            (Type::Float(source), Type::Float(result)) => float_cast(source.bits(), result.bits()),
+            _ if bit_size(&from) == bit_size(to) && b.dice.chance(50) => CastOp::BitCast,
+            (Type::Float(_), _) => by_sign(CastOp::FpToSi, CastOp::FpToUi),
+            (_, Type::Float(_)) => by_sign(CastOp::SiToFp, CastOp::UiToFp),
+            _ if from.int_width() > to.int_width() => CastOp::Trunc,
+            _ => by_sign(CastOp::SExt, CastOp::ZExt),
+        };
+        b.cast(op, value, to)
+    }))
+}
+
 /// The one cast that leads from a float of one size to a different float of another, or of the same.
 pub fn float_cast(from_bits: u32, to_bits: u32) -> CastOp {
     match from_bits.cmp(&to_bits) {

@@ -57,6 +57,8 @@ pub enum Feature {
     Predicated,
     Freeze,
     Bitcast,
+    /// Two or three casts in a row.
+    CastChain,
     IntIdiom,
     /// Bits or bytes reordered by shifts and masks.
     BitPermutation,

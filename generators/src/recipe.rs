@@ -36,7 +36,7 @@ pub const INT_EXTRAS: &[Feature] = &[
 const FLOAT_TYPES: &[Feature] = &[Half, Bfloat, Float, Double];
 pub const FLOAT_BASICS: &[Feature] = &[FloatArithmetic, FloatSign, FloatCompare, Select];
 pub const FLOAT_EXTRAS: &[Feature] = &[FloatDivision, FloatClass, FloatMinMax, Rounding, Fma];
-pub const CONVERSIONS: &[Feature] = &[FloatCast, IntFloatCast, Bitcast];
+pub const CONVERSIONS: &[Feature] = &[FloatCast, IntFloatCast, Bitcast, CastChain];
 pub const LANES: &[Feature] = &[Extract, Insert, Shuffle, Splat, Reduction, Bitcast];
 const COMMON: &[Feature] = &[PoisonFlags, FastMath, Twin, NearMiss];
 const OCCASIONAL: &[Feature] = &[ValueAttributes, ExtraUse, ConstantOperands, OddWidth];
@@ -103,7 +103,7 @@ const INT: Recipe = Recipe {
         (35, &[Booleans]),
         (17, INT_EXTRAS),
         (20, OCCASIONAL),
-        (15, &[Vectors, BitPermutation]),
+        (15, &[Vectors, BitPermutation, CastChain]),
         (8, RARE),
         (4, &[PointerValue, Aggregate]),
         (1, OPEN_ENDED),
@@ -132,7 +132,7 @@ const MASK: Recipe = Recipe {
 const FP16: Recipe = Recipe {
     odds: &[
         (80, &[Half, Bfloat, FloatCast]),
-        (55, &[Float, Bitcast]),
+        (55, &[Float, Bitcast, CastChain]),
         (35, &[Double, Vectors, IntFloatCast, Integers]),
         (35, FLOAT_BASICS),
         (40, COMMON),

@@ -61,6 +61,7 @@ pub const PRODUCERS: &[Step<Producer>] = &[
     gives(Predicated, 1.0, integer::predicated),
     gives(Freeze, 0.8, integer::freeze),
     gives(Bitcast, 2.5, vector::bitcast),
+    gives(CastChain, 3.0, crate::convert::cast_chain),
     gives(IntIdiom, 3.0, idiom::int_idiom),
     gives(BitPermutation, 1.5, idiom::bit_permutation),
     gives(FloatArithmetic, 3.0, float::arithmetic),
