@@ -97,7 +97,7 @@ pub fn interpret(
     let values = values(subject, &run, &printer);
     Ok(Trace {
         lanes: printer.lane_numbers(),
-        inputs: printer.inputs(&answers),
+        inputs: printer.inputs(&answers, undefined.is_some()),
         values,
         outcome,
         undefined: undefined.is_some(),

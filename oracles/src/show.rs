@@ -3,7 +3,7 @@
 use crate::machine::block::{self, Block};
 use crate::machine::{Kind, LaneRun, Run, Scalar, Stage};
 use crate::term::float::Format;
-use crate::term::{Bits, FALSE, Graph, Part, Source, TRUE, Term};
+use crate::term::{Behaviour, Bits, FALSE, Graph, Part, Source, TRUE, Term};
 use crate::world::{Question, World};
 use crate::{Row, Side};
 use lockstep_ir::{FunctionPrinter, Type, Value};
@@ -180,8 +180,8 @@ impl<'p, 'a> Printer<'p, 'a> {
         rows.collect()
     }
 
-    /// The arguments, and what else the run was told.
-    pub fn inputs(&self, answers: &Answers) -> Vec<Row> {
+    /// The arguments, and what else the run was told. What callees touch matters only where an attribute is at stake.
+    pub fn inputs(&self, answers: &Answers, shows_all: bool) -> Vec<Row> {
         let program = self.stage.scene.program(Side::Source);
         let argument = |(position, param): (usize, &lockstep_ir::Param)| {
             let kinds = Kind::of(program.module, &program.layout, &param.ty).unwrap_or_default();
@@ -196,7 +196,12 @@ impl<'p, 'a> Printer<'p, 'a> {
         rows.extend(self.memory(&answers).into_iter().take(MOST_ROWS));
         rows.extend(self.unknown_results().into_iter().take(MOST_ROWS));
         let behaviours = answers.iter().filter_map(|(question, answer)| match question.symbol.source {
-            Source::Does(behaviour) if *answer != Bits::ZERO => Some(behaviour.to_string()),
+            Source::Does(behaviour)
+                if *answer != Bits::ZERO
+                    && (shows_all || matches!(behaviour, Behaviour::Unwinds | Behaviour::Hangs)) =>
+            {
+                Some(behaviour.to_string())
+            }
             _ => None,
         });
         let behaviours: indexmap::IndexSet<String> = behaviours.collect();

@@ -5,6 +5,7 @@ use crate::machine::{
     Access, Cause, Ending, Event, Kind, LaneRun, NO_BLOCK, Refinement, Run, Scalar, Sight, Span, Stage, Value, View,
 };
 use crate::term::{FALSE, Graph, TRUE, Term};
+use rustc_hash::FxHashSet;
 
 /// Longer stores are checked for races as a whole.
 const MOST_RACING_BYTES: u64 = 64;
@@ -46,7 +47,9 @@ impl Obligation {
     /// Where a callee may or may not have been given the same thing, so that nothing after it can be compared.
     pub fn derails(&self, g: &Graph) -> Term {
         match self.about {
-            About::Argument(..) => g.and(self.premise, g.and_not(self.holds.possible, self.holds.certain)),
+            About::Call(_) | About::Argument(_) => {
+                g.and(self.premise, g.and_not(self.holds.possible, self.holds.certain))
+            }
             _ => FALSE,
         }
     }
@@ -61,9 +64,12 @@ pub fn obligations(
 ) -> Vec<Obligation> {
     let g = stage.g;
     let mut list = List { g, stage, obligations: Vec::new(), lane: 0, is_contested };
+    let in_source: FxHashSet<Term> = source.undefined.iter().map(|cause| cause.condition).collect();
     for &cause in &target.undefined {
         list.lane = cause.lane;
-        list.require(About::Undefined(cause), TRUE, g.not(cause.condition));
+        if !in_source.contains(&cause.condition) {
+            list.require(About::Undefined(cause), cause.guard, g.not(cause.trigger));
+        }
     }
     if target.is_surely_undefined {
         return list.obligations;
@@ -151,9 +157,15 @@ impl List<'_, '_> {
 
     fn events(&mut self, ours: &LaneRun, theirs: &LaneRun, completes: Term) {
         let g = self.g;
+        // An event that the other side makes on the same path and at the same place can coincide with no other.
+        let places =
+            |lane: &LaneRun| lane.events.iter().map(|event| (event.guard, event.index)).collect::<FxHashSet<_>>();
+        let common: FxHashSet<(Term, Term)> = &places(ours) & &places(theirs);
         for (position, event) in ours.events.iter().enumerate() {
             for their_event in &theirs.events {
-                let coincide = g.eq(event.index, their_event.index);
+                let [place, their_place] = [event, their_event].map(|event| (event.guard, event.index));
+                let is_taken = place != their_place && (common.contains(&place) || common.contains(&their_place));
+                let coincide = if is_taken { FALSE } else { g.eq(event.index, their_event.index) };
                 if coincide != FALSE {
                     self.event_pair(
                         position,
@@ -171,7 +183,15 @@ impl List<'_, '_> {
         if premise == FALSE {
             return;
         } else if !ours.call.matches_in_form(&theirs.call) {
-            return self.require(About::Call(first), premise, FALSE);
+            // A pass may call a function by name once it has compared a pointer with it.
+            let may_be_same = g.bool(ours.call.is_indirect() != theirs.call.is_indirect());
+            return self.push(
+                About::Call(first),
+                premise,
+                Refinement { certain: FALSE, possible: may_be_same },
+                &[],
+                &[],
+            );
         }
         let (about, views) = (About::Argument(first), [&ours.call.view, &theirs.call.view]);
         self.compare_numbers(About::Call(first), premise, ours.call.group, theirs.call.group);

@@ -70,7 +70,12 @@ pub fn witness(replay: &Replay) -> Witness {
     }
     let kind =
         broken.first().map_or(Mismatch::Value, |first| describe(replay, &printer, first, &broken, &mut differences));
-    Witness { kind, lanes: printer.lane_numbers(), inputs: printer.inputs(replay.answers), differences }
+    Witness {
+        kind,
+        lanes: printer.lane_numbers(),
+        inputs: printer.inputs(replay.answers, kind == Mismatch::UndefinedBehaviour),
+        differences,
+    }
 }
 
 fn pair(label: &str, [source, target]: [Vec<String>; 2]) -> [Row; 2] {
@@ -111,7 +116,10 @@ fn describe(
             let runs = broken.iter().filter_map(|obligation| {
                 if let About::Memory(span, event) = obligation.about { Some((obligation, span, event)) } else { None }
             });
-            for (obligation, span, event) in runs.take(MOST_BYTE_RUNS) {
+            let mut shown = rustc_hash::FxHashSet::default();
+            for (obligation, span, event) in
+                runs.filter(|(obligation, span, _)| shown.insert((obligation.lane, *span))).take(MOST_BYTE_RUNS)
+            {
                 let when = event.map_or("leaves".into(), |event| {
                     format!("shows {}", replay.source.lanes[obligation.lane].events[event].call.name)
                 });

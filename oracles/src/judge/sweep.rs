@@ -7,13 +7,13 @@
 use super::samples::Samples;
 use crate::Side;
 use crate::machine::{Choices, Kind, Point, Scalar, Sweeper};
-use crate::prover::{Budget, Claim, Outcome, Premises, Prover, shared_terms};
+use crate::prover::{Budget, Claim, Outcome, PathPremises, Premises, Prover, shared_terms};
 use crate::term::{FALSE, Graph, Op, TRUE, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::time::Duration;
 
 /// Fewer samples than this say nothing.
-const FEWEST_SAMPLES: usize = 3;
+const FEWEST_SAMPLES: usize = 8;
 const MOST_ATTEMPTS: usize = 4;
 /// How far back to look for a value to merge with.
 const MOST_CANDIDATES: usize = 4096;
@@ -25,13 +25,16 @@ pub struct Sweep<'s> {
     /// The terms that the two sides share even without sweeping.
     unchanged: &'s FxHashSet<Term>,
     budget: Budget,
+    /// Merges within the source help less often than those across the sides, which come after them.
+    source_budget: Budget,
     lemma_time: Duration,
-    /// The source's values so far, by width.
-    candidates: FxHashMap<u32, Vec<Scalar>>,
-    listed: FxHashSet<(Term, Term)>,
+    /// The source's values so far, by lane and width.
+    candidates: FxHashMap<(usize, u32), Vec<Scalar>>,
+    listed: FxHashSet<(usize, Term, Term)>,
     source_bits: FxHashSet<Term>,
     merged: FxHashMap<(Side, Term, Term, Term), Scalar>,
     premises: Premises,
+    paths: PathPremises,
     premises_taken: (usize, usize),
     is_defined: Term,
     /// Whether more time might have merged more.
@@ -62,12 +65,14 @@ impl<'s> Sweep<'s> {
             samples,
             unchanged,
             budget,
+            source_budget: budget.share(0.4),
             lemma_time,
             candidates,
             listed,
             source_bits,
             merged,
             premises,
+            paths: PathPremises::default(),
             premises_taken: (0, 0),
             is_defined: TRUE,
             was_cut_short: false,
@@ -92,18 +97,16 @@ impl<'s> Sweep<'s> {
         {
             tried.push(like.bits);
             let mut lost = None;
-            if agreement != Agreement::WhereSourceIsDefined {
-                match self.prove_equal(at, choices, scalar, like, scalar.poison, TRUE) {
-                    Outcome::Holds { .. } => return scalar.with_bits(like.bits),
-                    Outcome::Fails(world) => lost = Some(world),
-                    Outcome::Unknown => {}
-                }
-            }
-            if at.side == Side::Target && like.poison != FALSE && like.poison != scalar.poison {
-                match self.prove_equal(at, choices, scalar, like, like.poison, self.g.not(scalar.poison)) {
-                    Outcome::Holds { .. } => return Scalar { bits: like.bits, poison: like.poison, ..scalar },
-                    Outcome::Fails(world) => lost = Some(world),
-                    Outcome::Unknown => {}
+            let may_refine = at.side == Side::Target && like.poison != FALSE && like.poison != scalar.poison;
+            let ways = [(false, agreement != Agreement::WhereSourceIsDefined), (true, may_refine)];
+            for (is_refinement, _) in ways.into_iter().filter(|way| way.1) {
+                match self.prove_equal(at, choices, kind, [scalar, like], is_refinement) {
+                    Some(Outcome::Holds { .. }) if is_refinement => {
+                        return Scalar { bits: like.bits, poison: like.poison, ..scalar };
+                    }
+                    Some(Outcome::Holds { .. }) => return scalar.with_bits(like.bits),
+                    Some(Outcome::Fails(world)) => lost = Some(world),
+                    Some(Outcome::Unknown) | None => {}
                 }
             }
             if lost.is_none_or(|world| !self.samples.learn(world)) && !self.g.is_const(like.bits) {
@@ -116,8 +119,10 @@ impl<'s> Sweep<'s> {
     fn best_candidate(&mut self, at: Point, kind: Kind, scalar: Scalar, tried: &[Term]) -> Option<(Agreement, Scalar)> {
         let g = self.g;
         let width = g.width(scalar.bits);
-        let known =
-            self.candidates.get(&width).map_or(&[][..], |known| &known[known.len().saturating_sub(MOST_CANDIDATES)..]);
+        let known = self
+            .candidates
+            .get(&(at.lane, width))
+            .map_or(&[][..], |known| &known[known.len().saturating_sub(MOST_CANDIDATES)..]);
         let roots: Vec<Term> = known
             .iter()
             .flat_map(|like| [like.bits, like.poison])
@@ -169,23 +174,26 @@ impl<'s> Sweep<'s> {
             .min_by_key(|&(agreement, _)| agreement)
     }
 
-    /// Proves that the bits are equal, and `also` holds, wherever `poison` does not.
+    /// Proves that the bits are equal wherever the scalar is not poison, or that it refines its like. None if it gave up.
     fn prove_equal(
         &mut self,
         at: Point,
         choices: &mut Choices,
-        scalar: Scalar,
-        like: Scalar,
-        poison: Term,
-        also: Term,
-    ) -> Outcome {
+        kind: Kind,
+        [scalar, like]: [Scalar; 2],
+        is_refinement: bool,
+    ) -> Option<Outcome> {
         let g = self.g;
-        let local = Premises::of(g, [at.guard, g.not(poison)]);
+        let (poison, also) = if is_refinement { (like.poison, g.not(scalar.poison)) } else { (scalar.poison, TRUE) };
+        let local = Premises::of(g, [g.not(poison)]);
+        let path = self.paths.under(g, at.guard, &self.premises);
         let (ours, theirs) = if at.side == Side::Source { (scalar, like) } else { (like, scalar) };
         let mut pickable = choices.pickable(&g.variables(&[scalar.bits, like.bits, poison, also, at.guard]));
         let own: FxHashSet<Term> = g.variables(&[ours.bits]).into_iter().collect();
         let kept: FxHashSet<Term> = g.variables(&[theirs.bits, at.guard]).into_iter().collect();
-        pickable.retain(|variable| own.contains(variable) && !kept.contains(variable));
+        // Narrowing the source may cost the proof, so that is kept for float operations that a pass would drop.
+        let may_pick = at.side == Side::Target || matches!(kind, Kind::Float(_)) && !g.is_const(like.bits);
+        pickable.retain(|variable| may_pick && own.contains(variable) && !kept.contains(variable));
         let shared = if also == TRUE {
             shared_terms(g, &[like.bits], &[scalar.bits])
         } else {
@@ -193,12 +201,16 @@ impl<'s> Sweep<'s> {
         };
         let claim = Claim {
             goal: g.and(also, g.eq(scalar.bits, like.bits)),
-            premises: &[&self.premises, &local],
+            premises: &[&self.premises, path, &local],
             is_shared: &|term| shared.contains(&term),
             pickable: &pickable,
             twin: &|variable| choices.twin(variable),
         };
-        let outcome = self.prover.prove(g, &claim, &self.samples.worlds[0], self.budget.at_most(self.lemma_time));
+        let budget = self.budget.at_most(self.lemma_time);
+        let outcome = match at.side {
+            Side::Source => self.prover.prove_if_easy(g, &claim, budget)?,
+            Side::Target => self.prover.prove(g, &claim, &self.samples.worlds[0], budget),
+        };
         match &outcome {
             Outcome::Holds { picked, given } => {
                 if !picked.is_empty() {
@@ -211,7 +223,7 @@ impl<'s> Sweep<'s> {
             Outcome::Unknown => self.was_cut_short = true,
             Outcome::Fails(_) => {}
         }
-        outcome
+        Some(outcome)
     }
 }
 
@@ -230,7 +242,7 @@ impl Sweeper for Sweep<'_> {
         let result = match self.merged.get(&key) {
             Some(merged) => Scalar { bits: merged.bits, poison: merged.poison, ..scalar },
             None if is_settled => scalar,
-            None if self.budget.is_spent() => {
+            None if if at.side == Side::Source { self.source_budget } else { self.budget }.is_spent() => {
                 self.was_cut_short = true;
                 scalar
             }
@@ -239,9 +251,12 @@ impl Sweeper for Sweep<'_> {
                 *self.merged.entry(key).or_insert(merged)
             }
         };
-        if at.side == Side::Source && !g.is_const(result.bits) && self.listed.insert((result.bits, result.poison)) {
+        if at.side == Side::Source
+            && !g.is_const(result.bits)
+            && self.listed.insert((at.lane, result.bits, result.poison))
+        {
             self.source_bits.insert(result.bits);
-            self.candidates.entry(g.width(result.bits)).or_default().push(result);
+            self.candidates.entry((at.lane, g.width(result.bits))).or_default().push(result);
         }
         result
     }

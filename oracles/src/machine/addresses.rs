@@ -14,7 +14,9 @@ use lockstep_ir::{Flags, IntPredicate};
 const CAST: u64 = 1 << 63;
 /// The tag of a pointer that comes from a number or an unknown function.
 pub const UNTRACED: u64 = 1 << 62;
-pub const PARAMETER_TAGS: u32 = 62;
+/// The tag of a byte that the environment wrote, which may be part of a pointer.
+pub const FOREIGN_BYTE: u64 = 1 << 61;
+pub const PARAMETER_TAGS: u32 = 61;
 
 #[derive(Default)]
 pub(super) struct Escapes {
@@ -42,12 +44,7 @@ pub(super) struct Placed {
 
 impl Machine<'_, '_> {
     pub(super) fn has_tag(&self, tags: Term, wanted: u64) -> Term {
-        let g = self.g;
-        if wanted == 0 {
-            FALSE
-        } else {
-            self.stage.memory.for_block(tags, |leaf| g.not(g.is_zero(g.and(leaf, g.int(64, wanted)))))
-        }
+        self.stage.memory.has_tag(tags, wanted)
     }
 
     pub(super) fn with_tags(&self, pointer: Scalar, added: u64) -> Scalar {
@@ -93,7 +90,8 @@ impl Machine<'_, '_> {
         if let Some(address) = object.address {
             return address;
         }
-        let (size, space, is_exclusive) = (object.size, object.space, !object.is_scoped && self.frames.len() == 1);
+        let (size, space, is_exclusive) =
+            (object.size, object.space, !object.is_scoped && !object.is_on_heap && self.frames.len() == 1);
         let (bits, aligned) = (self.layout.pointer_bits(space), g.int(64, object.align.wrapping_neg()));
         self.escapes.addresses_chosen += 1;
         let chosen = if self.chooses_placement() {
@@ -294,7 +292,7 @@ impl Machine<'_, '_> {
 
     /// Gives the pointer's object to the environment for good, and those that it holds pointers into.
     pub(super) fn capture(&mut self, pointer: Scalar) {
-        self.escapes.has_tagged_escape |= self.has_tag(pointer.tags, !(CAST | UNTRACED)) != FALSE;
+        self.escapes.has_tagged_escape |= self.has_tag(pointer.tags, (1 << PARAMETER_TAGS) - 1) != FALSE;
         self.private_objects(pointer.block).into_iter().for_each(|id| self.capture_object(id));
     }
 
@@ -315,7 +313,7 @@ impl Machine<'_, '_> {
 
     /// An escape that a pass may remove. A replay's environment makes no use of those.
     pub(super) fn capture_indirectly(&mut self, pointer: Scalar) {
-        self.escapes.has_tagged_escape |= self.has_tag(pointer.tags, !(CAST | UNTRACED)) != FALSE;
+        self.escapes.has_tagged_escape |= self.has_tag(pointer.tags, (1 << PARAMETER_TAGS) - 1) != FALSE;
         if !self.is_replay() {
             self.capture(pointer);
         }

@@ -310,7 +310,8 @@ impl<'a> Machine<'_, 'a> {
         let guard = self.guard();
         let Some(sweeper) = &mut self.sweeper else { return };
         let source_undefined = &self.source.unwrap_or(&self.run).undefined;
-        let at = Point { side: self.side, guard, source_undefined, assumptions: &self.stage.assumptions };
+        let at =
+            Point { side: self.side, lane: self.lane, guard, source_undefined, assumptions: &self.stage.assumptions };
         for (scalar, &kind) in value.iter_mut().zip(kinds) {
             *scalar = sweeper.sweep(at, &mut self.stage.choices, kind, *scalar);
         }

@@ -16,6 +16,15 @@ impl<'a> Machine<'_, 'a> {
         let g = self.g;
         let lanes = self.run.lanes.len();
         self.threads = vec![Thread { path: Path::ALWAYS, history: History::START }; lanes];
+        let source = &self.scene.program(Side::Source).function.attrs;
+        for key in ["denormal-fp-math", "denormal-fp-math-f32"] {
+            let [ours, theirs] = [source, &function.attrs]
+                .map(|attrs| attrs.string(key).or(attrs.string("denormal-fp-math")).unwrap_or("ieee"));
+            let halves = |mode: &'a str| [mode.split(',').next(), mode.split(',').next_back()];
+            if halves(ours) != halves(theirs) {
+                return self.unsupported("a change of the denormal mode");
+            }
+        }
         self.load_initializers()?;
         let mut arguments = vec![Vec::new(); lanes];
         for (lane, arguments) in arguments.iter_mut().enumerate() {

@@ -80,6 +80,7 @@ pub trait Sweeper {
 #[derive(Clone, Copy)]
 pub struct Point<'a> {
     pub side: Side,
+    pub lane: usize,
     pub guard: Term,
     /// The source's UB: up to here in the source, and all of it in the target.
     pub source_undefined: &'a [Cause],
@@ -130,6 +131,7 @@ struct Machine<'m, 'a> {
     accesses: memory::AccessLog<'a>,
     escapes: addresses::Escapes,
     halts: Vec<Halt>,
+    has_freed: bool,
     tags_used: u32,
     tokens_made: u32,
     run: Run<'a>,
@@ -177,6 +179,7 @@ impl<'a> Stage<'a> {
             accesses: Default::default(),
             escapes: Default::default(),
             halts: Vec::new(),
+            has_freed: false,
             tags_used: 0,
             tokens_made: 0,
             run: Run::new(self.settings.lanes),
@@ -217,10 +220,12 @@ impl Machine<'_, '_> {
         (0..self.threads.len()).filter(|&lane| self.threads[lane].path != Path::NEVER).collect()
     }
 
-    fn cause(&self, condition: Term, reason: &'static str) -> Option<Cause> {
-        let condition = self.g.and(self.guard(), condition);
+    fn cause(&self, trigger: Term, reason: &'static str) -> Option<Cause> {
+        let (guard, condition) = (self.guard(), self.g.and(self.guard(), trigger));
         (condition != FALSE).then_some(Cause {
             condition,
+            guard,
+            trigger,
             reason,
             callee: None,
             side: self.side,

@@ -58,7 +58,7 @@ impl Paths {
 
     pub fn narrow(&mut self, g: &Graph, path: Path, condition: Term) -> Path {
         let parent = self.step(path);
-        match g.and(parent.guard, condition) {
+        match conjunction(g, parent.guard, condition) {
             FALSE => Path::NEVER,
             guard if guard == parent.guard => path,
             guard => self.push(Step { parent: path, condition, guard, depth: parent.depth + 1 }),
@@ -100,8 +100,22 @@ impl Paths {
 
     fn child(&mut self, g: &Graph, parent: Path, condition: Term) -> Path {
         let Step { guard, depth, .. } = self.step(parent);
-        self.push(Step { parent, condition, guard: g.and(guard, condition), depth: depth + 1 })
+        self.push(Step { parent, condition, guard: conjunction(g, guard, condition), depth: depth + 1 })
     }
+}
+
+/// A short conjunction is put in a fixed order, so that nested branches and one merged branch give the same guard.
+fn conjunction(g: &Graph, guard: Term, condition: Term) -> Term {
+    const LONGEST_SORTED: usize = 12;
+    let plain = g.and(guard, condition);
+    if g.is_const(plain) || plain == guard {
+        return plain;
+    }
+    let Some(mut conjuncts) = g.few_conjuncts(plain, LONGEST_SORTED) else { return plain };
+    conjuncts.sort_unstable();
+    let is_contradictory =
+        conjuncts.iter().any(|&conjunct| conjuncts.iter().any(|&other| g.are_complements(conjunct, other)));
+    if is_contradictory { FALSE } else { g.all(conjuncts) }
 }
 
 /// Tries the truth table of a small condition.

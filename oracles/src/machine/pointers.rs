@@ -2,7 +2,7 @@
 
 use super::addresses::UNTRACED;
 use super::memory::block;
-use super::{Lowered, Machine, Scalar};
+use super::{Kind, Lowered, Machine, Scalar};
 use crate::scene::Region;
 use crate::term::{FALSE, Part, Symbol, TRUE, Term, ZERO_64};
 use lockstep_ir::{Flags, Type};
@@ -168,7 +168,7 @@ impl Machine<'_, '_> {
         let checks = [(true, flags.intersects(Flags::INBOUNDS | Flags::NUSW)), (false, flags.contains(Flags::NUW))];
         let signs = || checks.into_iter().filter(|check| check.1).map(|check| check.0);
         let (mut pointer, mut ty, mut total) = (base, element, g.zero(width));
-        let (mut poison, mut leaves_object) = (base.poison, FALSE);
+        let (mut poison, mut leaves_object, mut has_offset) = (base.poison, FALSE, false);
         for (position, index) in indices.iter().enumerate() {
             let offset = match self.module.resolve(ty) {
                 Type::Struct(structure) if position > 0 => {
@@ -185,7 +185,13 @@ impl Machine<'_, '_> {
                     if let (Type::Array(_, inner) | Type::Vector(_, inner), 1..) = (outer, position) {
                         ty = inner;
                     }
-                    let (count, stride) = (g.resize_signed(index.bits, width), g.int(width, self.size_of(ty)?));
+                    // The elements of a vector lie without padding.
+                    let stride = if position > 0 && outer.is_vector() {
+                        self.stored_size(ty)?.into()
+                    } else {
+                        self.size_of(ty)?
+                    };
+                    let (count, stride) = (g.resize_signed(index.bits, width), g.int(width, stride));
                     let wraps =
                         |signed| g.or(g.not(g.fits(index.bits, width, signed)), g.mul_overflows(count, stride, signed));
                     poison = g.or(poison, g.any(signs().map(wraps)));
@@ -194,11 +200,16 @@ impl Machine<'_, '_> {
             };
             poison = g.any([poison, index.poison, g.any(signs().map(|signed| g.add_overflows(total, offset, signed)))]);
             total = g.add(total, offset);
+            has_offset |= g.small(offset) != Some(0);
             if g.small(offset) == Some(0) {
                 continue;
             } else if is_inbounds {
                 // Inside an object nothing wraps, so the sum can stay wide, where equal bases cancel.
                 pointer = pointer.with_bits(g.add(pointer.bits, g.resize_signed(offset, 64)));
+                // The bounds of a place that the source reaches in other steps should be the source's terms too.
+                let mut swept = smallvec::smallvec![Scalar { poison, ..pointer }];
+                self.sweep(&[Kind::Pointer(space)], &mut swept);
+                (pointer.bits, poison) = (swept[0].bits, swept[0].poison);
                 leaves_object = g.or(leaves_object, g.not(self.is_in_bounds(space, pointer)));
                 poison = g.or(poison, if checks[1].1 { g.sign(offset) } else { FALSE });
             } else {
@@ -215,7 +226,7 @@ impl Machine<'_, '_> {
         if is_inbounds {
             let moves = g.any(indices.iter().map(|index| g.not(g.is_zero(index.bits))));
             // LLVM drops indices into empty types, which move nothing.
-            let moves = if pointer.bits == base.bits { FALSE } else { moves };
+            let moves = if has_offset { moves } else { FALSE };
             poison = g.or(poison, g.and(moves, g.or(leaves_object, g.not(self.is_in_bounds(space, base)))));
         }
         Ok(Scalar { poison, ..pointer })

@@ -57,7 +57,10 @@ pub enum Ending {
 /// A condition, with what it stands for.
 #[derive(Clone, Copy, Debug)]
 pub struct Cause {
+    /// Both of the next two.
     pub condition: Term,
+    pub guard: Term,
+    pub trigger: Term,
     pub reason: &'static str,
     /// The callee that the reason is about, by its number in the scene.
     pub callee: Option<usize>,

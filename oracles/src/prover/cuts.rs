@@ -15,17 +15,27 @@ pub struct Level {
     /// How many operations deep to go through what only one side has, and then through what both have.
     own_depth: u32,
     shared_depth: u32,
-    /// Whether to keep premises that also speak of terms outside the lemma.
-    keeps_related_premises: bool,
+    premises: Relevance,
 }
 
-pub const LEVELS: [Level; 6] = [
-    Level { own_depth: 4, shared_depth: 0, keeps_related_premises: false },
-    Level { own_depth: u32::MAX, shared_depth: 0, keeps_related_premises: false },
-    Level { own_depth: u32::MAX, shared_depth: 1, keeps_related_premises: false },
-    Level { own_depth: u32::MAX, shared_depth: 2, keeps_related_premises: true },
-    Level { own_depth: u32::MAX, shared_depth: 5, keeps_related_premises: true },
-    Level { own_depth: u32::MAX, shared_depth: 12, keeps_related_premises: true },
+/// Which premises a lemma keeps.
+#[derive(Clone, Copy, PartialEq)]
+enum Relevance {
+    /// Those that speak of nothing but its terms.
+    Determined,
+    /// Also those that speak of other terms as well, except the rules for other paths and lanes.
+    Related,
+    RelatedOnAnyPath,
+}
+
+pub const LEVELS: [Level; 7] = [
+    Level { own_depth: 4, shared_depth: 0, premises: Relevance::Determined },
+    Level { own_depth: u32::MAX, shared_depth: 0, premises: Relevance::Determined },
+    Level { own_depth: u32::MAX, shared_depth: 1, premises: Relevance::Determined },
+    Level { own_depth: u32::MAX, shared_depth: 2, premises: Relevance::Related },
+    Level { own_depth: u32::MAX, shared_depth: 5, premises: Relevance::Related },
+    Level { own_depth: u32::MAX, shared_depth: 2, premises: Relevance::RelatedOnAnyPath },
+    Level { own_depth: u32::MAX, shared_depth: 12, premises: Relevance::RelatedOnAnyPath },
 ];
 
 pub struct Cut {
@@ -96,7 +106,7 @@ impl Cut {
         let candidates = claim.premises.iter().rev().flat_map(|premises| premises.conjuncts());
         let premises = candidates
             .copied()
-            .filter(|&premise| region.admit(premise, level.keeps_related_premises))
+            .filter(|&premise| region.admit(premise, level.premises))
             .take(MOST_LOCAL_PREMISES)
             .collect();
         Self { interior: Some(region.interior), premises }
@@ -195,12 +205,15 @@ impl Region<'_> {
 
     fn reach_through(&mut self, node: &Node, depth: u32) -> Reach {
         let (mut any, mut all) = (Reach::Not, Reach::Wholly);
-        for &operand in node.operands().iter().filter(|&&operand| !self.g.is_const(operand)) {
+        for &operand in node.operands() {
+            if self.is_known(operand) {
+                continue;
+            }
             let reach = self.reach_of(operand, depth + u32::from(node.is_connective() || is_wiring(self.g, node)));
             (any, all) = (if reach > any { reach } else { any }, if reach < all { reach } else { all });
         }
         match any {
-            Reach::Wholly if node.is_connective() || all == Reach::Wholly => Reach::Wholly,
+            Reach::Wholly if all == Reach::Wholly => Reach::Wholly,
             Reach::Not => Reach::Not,
             _ if node.is_heavy() => Reach::Not,
             _ => Reach::Partly,
@@ -223,11 +236,21 @@ impl Region<'_> {
         }
     }
 
-    fn admit(&mut self, premise: Term, if_related: bool) -> bool {
-        let least = if if_related { Reach::Partly } else { Reach::Wholly };
-        let is_admitted = self.reach_of(premise, PREMISE_DEPTH) >= least;
-        if is_admitted && !self.members.contains(&premise) {
-            self.open(premise, least);
+    fn admit(&mut self, premise: Term, relevance: Relevance) -> bool {
+        let g = self.g;
+        let node = g.node(premise);
+        let (atom, is_negated) = if node.op == Op::Not { (node.operands()[0], true) } else { (premise, false) };
+        let node = g.node(atom);
+        if atom < self.lowest || is_leaf(&node) {
+            return false;
+        }
+        let is_rule = is_negated && node.op == Op::And;
+        let is_strict = relevance == Relevance::Determined || relevance == Relevance::Related && is_rule;
+        let least = if is_strict { Reach::Wholly } else { Reach::Partly };
+        let is_admitted = self.reach_through(&node, PREMISE_DEPTH) >= least;
+        if is_admitted {
+            self.open(atom, least);
+            self.interior.insert(premise);
         }
         is_admitted
     }

@@ -39,11 +39,7 @@ impl Guesser<'_> {
     /// `term` with its open variables at zero.
     fn closed(&self, term: Term) -> Term {
         let g = self.g;
-        if self.open.contains(&term) {
-            g.substitute(&[term], |variable| self.open.contains(&variable).then(|| g.zero(g.width(variable))))[0]
-        } else {
-            term
-        }
+        g.substitute(&[term], |variable| self.open.contains(&variable).then(|| g.zero(g.width(variable))))[0]
     }
 
     fn want(&mut self, term: Term, value: Term) {

@@ -1,6 +1,7 @@
 //! A claim under one cut, copied into a graph of its own, where equal shapes are equal.
 
 use super::cuts::Cut;
+use super::polynomials::constant_difference;
 use super::search::{Assignment, Budget, Decision, Problem, Search};
 use super::{Claim, Outcome};
 use crate::term::{Bits, Graph, Node, Op, Term};
@@ -51,7 +52,9 @@ impl Copier<'_> {
             for &operand in node.operands() {
                 operands.push(self.copy(operand, is_negated_premise));
             }
-            self.to.rebuild(node, &operands)
+            let difference =
+                if node.op == Op::Eq { constant_difference(&self.to, operands[0], operands[1]) } else { None };
+            difference.map_or_else(|| self.to.rebuild(node, &operands), |difference| self.to.bool(difference == 0))
         } else {
             let variable = self.to.variable(node.width);
             self.leaves.push((variable, term));

@@ -4,16 +4,18 @@
 //! *lemma*, whose truth implies the claim's. A lemma that fails is tried again with the cut further down. Only the last
 //! attempt, which cuts nothing, can refute the claim. Lemmas are cached by shape.
 
+mod abstraction;
 mod cuts;
 mod guesses;
 mod lemma;
+mod polynomials;
 mod premises;
 mod search;
 mod z3;
 
 pub use cuts::shared_terms;
 pub use guesses::guess_choices;
-pub use premises::Premises;
+pub use premises::{PathPremises, Premises};
 pub use search::{Assignment, Budget, Decision, Problem, Search, assigned, complete};
 pub use z3::solver_version;
 
@@ -26,6 +28,8 @@ use std::time::Duration;
 
 /// Up to this many applications of one input are made consistent with each other at once.
 const MOST_EAGER_APPLICATIONS: usize = 48;
+
+const EASY_LEVELS: usize = 4;
 
 #[derive(Default)]
 pub struct Prover {
@@ -56,23 +60,32 @@ pub enum Outcome {
 impl Prover {
     /// `base` answers for the inputs that a counterexample leaves open.
     pub fn prove(&mut self, g: &Graph, claim: &Claim, base: &World, budget: Budget) -> Outcome {
+        self.prove_locally(g, claim, LEVELS.len(), budget).unwrap_or_else(|| self.prove_exactly(g, claim, base, budget))
+    }
+
+    /// Tries only the first few cuts, which suits a claim that is quite likely false.
+    pub fn prove_if_easy(&mut self, g: &Graph, claim: &Claim, budget: Budget) -> Option<Outcome> {
+        self.prove_locally(g, claim, EASY_LEVELS, budget)
+    }
+
+    fn prove_locally(&mut self, g: &Graph, claim: &Claim, levels: usize, budget: Budget) -> Option<Outcome> {
         if claim.goal == TRUE || claim.premises.iter().any(|premises| premises.value_of(g, claim.goal) == Some(true)) {
-            return Outcome::Holds { picked: Vec::new(), given: Vec::new() };
+            return Some(Outcome::Holds { picked: Vec::new(), given: Vec::new() });
         }
-        for level in LEVELS {
+        for &level in &LEVELS[..levels] {
             if budget.is_spent() {
-                return Outcome::Unknown;
+                return Some(Outcome::Unknown);
             }
             let lemma = Lemma::new(g, claim, &Cut::new(g, claim, level), &[]);
             // A wider cut is rarely easier than a narrower one that timed out, so this one gets most of the time.
             match self.cache.decide(&lemma, &mut self.search, budget.share(if lemma.is_exact { 1.0 } else { 0.7 })) {
-                Decision::Holds => return lemma.into_proof(),
-                Decision::Unknown if lemma.is_exact => return Outcome::Unknown,
+                Decision::Holds => return Some(lemma.into_proof()),
+                Decision::Unknown if lemma.is_exact || levels < LEVELS.len() => return Some(Outcome::Unknown),
                 Decision::Unknown => break,
                 Decision::Fails(_) => {}
             }
         }
-        self.prove_exactly(g, claim, base, budget)
+        None
     }
 
     /// Inputs are functions, which the lemma is told only where a counterexample has ignored it.

@@ -1,5 +1,6 @@
 //! Decides formulas over free variables: by random trials, by trying every input, or by Z3.
 
+use super::abstraction::without_heavy_operations;
 use super::guesses::guess_choices;
 use super::z3::{Answer, Solver};
 use crate::term::{Bits, FALSE, Graph, Simulation, TRUE, Term, mask};
@@ -11,7 +12,7 @@ const RANDOM_TRIALS: usize = 96;
 const EXHAUSTIVE_BATCH: usize = 512;
 /// Trying every input beats Z3 up to this many node evaluations, or this many if Z3 would have to build floats or dividers.
 const CHEAP_EXHAUSTION: u64 = 1 << 20;
-const WORTHWHILE_EXHAUSTION: u64 = 1 << 26;
+const WORTHWHILE_EXHAUSTION: u64 = 1 << 24;
 const MOST_PICKS: usize = 96;
 
 pub type Assignment = FxHashMap<Term, Bits>;
@@ -123,9 +124,14 @@ impl Search {
             return Decision::Fails(found);
         }
         let is_narrow = cone.iter().all(|&term| g.width(term) <= 64);
-        let limit =
-            if cone.iter().any(|&term| g.node(term).is_heavy()) { WORTHWHILE_EXHAUSTION } else { CHEAP_EXHAUSTION };
-        if work <= if is_narrow { limit } else { limit / 64 } {
+        let is_heavy = cone.iter().any(|&term| g.node(term).is_heavy());
+        let limit = if is_heavy { WORTHWHILE_EXHAUSTION } else { CHEAP_EXHAUSTION };
+        if is_heavy
+            && work > CHEAP_EXHAUSTION
+            && let Decision::Holds = self.falsify(g, without_heavy_operations(g, goal, &cone), budget.share(0.3))
+        {
+            return Decision::Holds;
+        } else if work <= if is_narrow { limit } else { limit / 64 } {
             return try_everything(g, goal, &variables, bits, budget);
         } else if budget.is_spent() {
             return Decision::Unknown;
@@ -213,7 +219,7 @@ fn try_everything(g: &Graph, goal: Term, variables: &[Term], bits: u32, budget: 
         simulation.run(g, &[goal], |_, _, _, _| Bits::ZERO);
         if let Some(found) = first_failure(&simulation, goal, variables) {
             return Decision::Fails(found);
-        } else if first >> 14 != 0 && budget.is_spent() {
+        } else if first >> 11 != 0 && budget.is_spent() {
             return Decision::Unknown;
         }
     }

@@ -64,7 +64,9 @@ fn define(support: &mut Module, declaration: &Function, name: Name, pointer_bits
         (_, "sub_group_barrier", [flags]) => out.barrier("sub_group_barrier", flags.clone()),
         (_, "llvm.spv.group.memory.barrier.with.group.sync", []) => out.barrier("barrier", index(0)),
         _ if parameters.is_empty() => return Err(unsupported(name)),
-        (_, _, [x]) if name.starts_with("convert_") => out.convert_as_named(name, Sign::of(!is_unsigned(parameters)), ty, x)?,
+        (_, _, [x]) if name.starts_with("convert_") => {
+            out.convert_as_named(name, Sign::of(!is_unsigned(parameters)), ty, x)?
+        }
         (_, "dot", [x, _]) if out.type_of(x).is_vector() && ty.float_kind().is_some() => out.opaque(name, ty, &args),
         _ => {
             let is_float = declaration.params.first().is_some_and(|first| first.ty.float_kind().is_some());

@@ -1,6 +1,6 @@
 //! Constructors for integer arithmetic. Sums keep their constant outermost, so that addresses compare cheaply.
 
-use super::{FALSE, Graph, Op, Term};
+use super::{FALSE, Graph, Op, Term, mask};
 
 impl Graph {
     /// `term` as a part that is no constant, if it has one, plus a constant.
@@ -141,7 +141,9 @@ impl Graph {
 
     pub fn add_overflows(&self, a: Term, b: Term, signed: bool) -> Term {
         let (a, b) = self.commute(a, b);
-        if self.small(b) == Some(0) {
+        let limit = mask(self.width(a) - u32::from(signed));
+        let largest = self.upper_bound(a).zip(self.upper_bound(b)).and_then(|(a, b)| a.checked_add(b));
+        if self.small(b) == Some(0) || largest.is_some_and(|sum| sum <= limit) {
             FALSE
         } else if signed {
             self.and_not(self.xor(self.sign(self.add(a, b)), self.sign(a)), self.xor(self.sign(a), self.sign(b)))
@@ -162,8 +164,13 @@ impl Graph {
         let op = if signed { Op::SMulOverflows } else { Op::UMulOverflows };
         let (a, b) = self.commute(a, b);
         let width = self.width(a);
+        let largest = self.upper_bound(a).zip(self.upper_bound(b)).and_then(|(a, b)| a.checked_mul(b));
         match self.small(b) {
             Some(0) => FALSE,
+            _ if largest.is_some_and(|product| product <= mask(width - u32::from(signed))) => FALSE,
+            _ if signed && self.sign(a) == FALSE && self.sign(b) == FALSE => {
+                self.or(self.mul_overflows(a, b, false), self.sign(self.mul(a, b)))
+            }
             Some(factor) if factor.is_power_of_two() && (!signed || factor.trailing_zeros() < width - 1) => {
                 self.not(self.fits(a, width - factor.trailing_zeros(), signed))
             }
@@ -174,7 +181,7 @@ impl Graph {
     /// Whether truncating `a` to `width` bits keeps its value.
     pub fn fits(&self, a: Term, width: u32, signed: bool) -> Term {
         let whole = self.width(a);
-        if width >= whole {
+        if width >= whole || self.is_clear_from(a, width - u32::from(signed)) {
             self.bool(true)
         } else if signed {
             self.eq(a, self.resize_signed(self.resize(a, width), whole))

@@ -19,6 +19,11 @@ impl Graph {
         match self.matching(a, Op::FlipSign) {
             _ if flip == FALSE => a,
             Some([inner, flipped, _]) => self.flip_sign(inner, self.xor(flipped, flip)),
+            None if let Some([whole, ..]) = self.matching(a, Op::ClearSign)
+                && self.is_const(self.xor(flip, self.sign(whole))) =>
+            {
+                self.flip_sign(whole, self.xor(flip, self.sign(whole)))
+            }
             None => self.fold_or_intern(Op::FlipSign, self.width(a), &[a, flip]),
         }
     }

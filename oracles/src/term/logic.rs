@@ -166,7 +166,9 @@ impl Graph {
             return self.eq(a_offset, b_offset);
         }
         if self.is_const(b) {
-            if let Some(base) = a_base.filter(|&base| base != a) {
+            if self.upper_bound(a).zip(self.small(b)).is_some_and(|(bound, value)| bound < value) {
+                return FALSE;
+            } else if let Some(base) = a_base.filter(|&base| base != a) {
                 return self.eq(base, self.sub(b, a_offset));
             } else if let Some(result) = self.over_constant_arms(a, |arm| self.eq(arm, b)) {
                 return result;
@@ -234,18 +236,6 @@ impl Graph {
         if limit > mask(width) { TRUE } else { self.ult(a, self.int(width, limit)) }
     }
 
-    fn upper_bound(&self, a: Term) -> Option<u64> {
-        let node = self.node(a);
-        match (node.op, node.operands) {
-            (Op::Concat, [high, low, _]) if self.small(high) == Some(0) && self.width(low) <= 64 => {
-                Some(mask(self.width(low)))
-            }
-            (Op::And, [_, constant, _]) => self.small(constant),
-            (Op::URem, [_, divisor, _]) => self.small(divisor)?.checked_sub(1),
-            _ => None,
-        }
-    }
-
     pub fn slt(&self, a: Term, b: Term) -> Term {
         let width = self.width(a);
         if a == b {
@@ -256,6 +246,8 @@ impl Graph {
             self.and_not(a, b)
         } else if self.small(b) == Some(0) {
             self.sign(a)
+        } else if self.is_clear_from(a, width - 1) && self.is_clear_from(b, width - 1) {
+            self.ult(a, b)
         } else if self.is_const(a) {
             if a == self.not(self.sign_mask(width)) { FALSE } else { self.not(self.slt(b, self.add_int(a, 1))) }
         } else {
@@ -279,11 +271,18 @@ impl Graph {
 
     /// The conditions whose conjunction is `condition`.
     pub fn conjuncts(&self, condition: Term) -> Vec<Term> {
+        self.few_conjuncts(condition, usize::MAX).unwrap_or_default()
+    }
+
+    /// None if there are more than `most`.
+    pub fn few_conjuncts(&self, condition: Term, most: usize) -> Option<Vec<Term>> {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut conjuncts = Vec::new();
         let mut pending = vec![condition];
         while let Some(term) = pending.pop() {
-            if term == TRUE || !seen.insert(term) {
+            if conjuncts.len() + pending.len() >= most {
+                return None;
+            } else if term == TRUE || !seen.insert(term) {
                 continue;
             }
             if let Some([a, b, _]) = self.matching(term, Op::And) {
@@ -296,6 +295,6 @@ impl Graph {
                 conjuncts.push(term);
             }
         }
-        conjuncts
+        Some(conjuncts)
     }
 }

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod bits;
+mod bounds;
 mod evaluate;
 pub mod float;
 mod floating;
@@ -110,6 +111,7 @@ pub struct Graph {
 struct Tables {
     nodes: Vec<Node>,
     contents: Vec<u8>,
+    bounds: Vec<u64>,
     interned: FxHashMap<Node, Term>,
     wide_constants: indexmap::IndexSet<Bits, rustc_hash::FxBuildHasher>,
     numeric: FxHashMap<(Term, Format), Term>,
@@ -293,7 +295,7 @@ impl Graph {
     fn intern(&self, op: Op, width: u32, operands: &[Term]) -> Term {
         let mut node = Node { op, width, arity: operands.len() as u8, operands: [FALSE; 3] };
         node.operands[..operands.len()].copy_from_slice(operands);
-        let Tables { nodes, contents, interned, .. } = &mut *self.tables.borrow_mut();
+        let Tables { nodes, contents, bounds, interned, .. } = &mut *self.tables.borrow_mut();
         *interned.entry(node).or_insert_with(|| {
             let own = match op {
                 Op::Variable(_) => HAS_VARIABLE,
@@ -301,6 +303,11 @@ impl Graph {
                 _ => 0,
             };
             contents.push(operands.iter().fold(own, |all, operand| all | contents[operand.index()]));
+            let known = |index: usize| {
+                operands.get(index).map(|operand| (bounds[operand.index()], nodes[operand.index()].width))
+            };
+            let [a, b, c] = [0, 1, 2].map(|index| known(index).unwrap_or_default());
+            bounds.push(bounds::upper_bound(&node, [a.0, b.0, c.0], [a.1, b.1, c.1]));
             nodes.push(node);
             Term(nodes.len() as u32 - 1)
         })

@@ -9,6 +9,8 @@ impl Graph {
             return a;
         } else if let Some(folded) = self.fold(Op::Extract(low), width, &[a]) {
             return folded;
+        } else if self.is_clear_from(a, low) {
+            return self.zero(width);
         } else if let Some(result) = self.over_constant_arms(a, |arm| self.extract(arm, low, width)) {
             return result;
         }
@@ -113,6 +115,7 @@ impl Graph {
         let node = self.node(a);
         match (node.op, node.operands) {
             _ if width <= node.width => self.extract(a, 0, width),
+            _ if self.is_clear_from(a, node.width - 1) => self.resize(a, width),
             (Op::SignExtend, [inner, ..]) => self.resize_signed(inner, width),
             (Op::Concat, [high, low, _]) if self.is_const(high) => {
                 self.concat(self.resize_signed(high, width - self.width(low)), low)

@@ -44,6 +44,8 @@ pub enum Source {
     /// The value stored. What a store leaves in the rest of its last byte.
     ExtraBits,
     LaneId,
+    /// Size.
+    AllocationFails,
     /// A digest so far, one more value. Folds any number of operands into one.
     Digest,
     /// Call.

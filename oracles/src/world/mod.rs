@@ -121,11 +121,12 @@ impl World {
             }
             (Source::Enters, _) => (self.has_full_wave || dice.chance(9) || operand(0) == seed.below(2)).into(),
             (Source::Id { uniform: true, .. }, _) => dice.pick(&[0, 0, 1, 2, 3, 7, 31]),
+            (Source::Id { .. }, _) if self.purity < 16 && self.has_aliases => dice.below(1 << seed.below(10)),
             (Source::Id { .. }, _) => seed.with(operand(1)).pick(&[0, 0, 0, 1, 5, 32, 64]) + operand(0),
             (Source::BlockStart, _) => start_of(operand(0) as u32),
             (Source::BlockSize, _) if self.has_small_objects => dice.pick(&[1, 2, 4, 8, 12, 16, 32, 64]),
             (Source::BlockSize, _) => (1 << BLOCK_BITS) - 64,
-            (Source::BlockIsReadOnly, _) => dice.chance(self.mischief).into(),
+            (Source::BlockIsReadOnly | Source::AllocationFails, _) => dice.chance(self.mischief).into(),
             (Source::StackAddress, _) => (0x7000 + operand(0)) << BLOCK_BITS | dice.below(256),
             (Source::Does(Behaviour::Unwinds | Behaviour::Hangs | Behaviour::IsUndefined), _) => {
                 dice.chance(self.mischief).into()

@@ -48,6 +48,7 @@ fn plain_limits(other: Access) -> Limits {
         may_free: never,
         may_synchronize: never,
         may_be_undefined: never,
+        is_convergent: never,
         arguments: Vec::new(),
     }
 }
@@ -241,15 +242,16 @@ impl Machine<'_, '_> {
                 self.undefined_if(g.and(happens, g.bool(!claimed.allows(behaviour, position))), broken);
                 if behaviour == CapturesArgument {
                     self.check_promised_capture(pointer, happens, Capture::Whole);
+                    if self.side == crate::Side::Source && claimed.allows(behaviour, position) {
+                        self.doubt_if(
+                            self.is_capture_forbidden(pointer, Capture::Whole),
+                            "a pointer that may not be captured, given to a function that may keep it",
+                        );
+                    }
                     continue;
                 }
                 self.check_promised_access(pointer, happens, behaviour == WritesArgument);
-                if request.is_tail {
-                    self.undefined_if(
-                        g.and(happens, self.is_among(pointer.block, self.own_objects())),
-                        "a `tail` call that uses its caller's stack",
-                    );
-                }
+                self.check_tail_access(request.is_tail, pointer, happens);
             }
         }
         for behaviour in

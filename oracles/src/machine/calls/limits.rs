@@ -12,6 +12,7 @@ pub struct Limits {
     pub may_free: bool,
     pub may_synchronize: bool,
     pub may_be_undefined: bool,
+    pub is_convergent: bool,
     pub arguments: Vec<ArgumentLimits>,
 }
 
@@ -42,11 +43,19 @@ impl Limits {
             may_unwind: !(has("nounwind") || is_speculatable),
             may_hang: !(has("willreturn") || is_speculatable || only_reads && has("mustprogress")),
             may_return: !has("noreturn"),
-            may_free: !(has("nofree") || only_reads),
-            may_synchronize: !(has("nosync") || memory.any().is_empty() && !has("convergent")),
+            may_free: !has("nofree"),
+            may_synchronize: !has("nosync"),
+            is_convergent: has("convergent"),
             may_be_undefined: !is_speculatable,
             arguments: (0..arity).map(argument).collect(),
         }
+    }
+
+    /// Adds what LLVM derives from the memory effects. The source may rely on that; the target is held only to its words.
+    pub fn with_implications(mut self) -> Self {
+        self.may_free &= self.memory.any().contains(Access::WRITE);
+        self.may_synchronize &= !self.memory.any().is_empty() || self.is_convergent;
+        self
     }
 
     /// What either allows.

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod effects;
+mod library;
 mod limits;
 mod promises;
 mod queries;
@@ -13,11 +14,11 @@ pub(super) use queries::Query;
 use super::control::Frame;
 use super::operations::{Operand, Operands};
 use super::{Lowered, Machine, Stop, Value};
-use crate::scene::followed_callee;
+use crate::scene::{followed_callee, is_library_function};
 use crate::term::{TRUE, Term};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::lane_ops::LaneCall;
-use lockstep_ir::{Attrs, Call, Function, Inst, InstId};
+use lockstep_ir::{Attrs, Call, Function, Inst, InstId, Name};
 
 /// How deep a replay follows recursion.
 const DEEPEST_REPLAYED_RECURSION: usize = 64;
@@ -49,9 +50,15 @@ impl<'a> Machine<'_, 'a> {
             .filter(|_| followed.is_none() && intrinsic.is_none())
             .and_then(|name| LaneCall::from_name(name.as_str()));
         let lane_call = lane_call.filter(|row| row.arity == inst.args().len());
+        let library = inst
+            .callee()
+            .map(Name::as_str)
+            .filter(|name| is_library_function(name) && !self.module.call_has(inst, "nobuiltin"));
         // A known operation means the same however it is declared, and a definition applies its own attributes.
-        let declaration =
-            self.module.callee(inst).filter(|_| intrinsic.is_none() && lane_call.is_none() && followed.is_none());
+        let declaration = self
+            .module
+            .callee(inst)
+            .filter(|_| intrinsic.is_none() && lane_call.is_none() && followed.is_none() && library.is_none());
         if self.module.callee(inst).is_some_and(|callee| !callee.signature().matches(&call.signature)) {
             return self.unsupported("a call whose type is not its callee's");
         }
@@ -60,6 +67,7 @@ impl<'a> Machine<'_, 'a> {
             (Some(intrinsic), ..) => self.call_intrinsic(&site, intrinsic)?,
             (_, Some(row), _) => self.lane_call(&site, row)?,
             (_, _, Some(callee)) => self.call_definition(&site, callee)?,
+            _ if let Some(name) = library => self.call_library(&site, name)?,
             _ => self.call_unknown(&site)?,
         };
         self.line = inst.line;
@@ -236,7 +244,9 @@ impl<'a> Machine<'_, 'a> {
             self.check_promised_return(&arguments[lane], &results[lane]);
         }
         self.frames.pop();
-        self.stage.memory.stack[callers_objects..].iter_mut().for_each(|object| object.is_released = inst.is_some());
+        self.stage.memory.stack[callers_objects..]
+            .iter_mut()
+            .for_each(|object| object.is_released = inst.is_some() && !object.is_on_heap);
         Ok(results)
     }
 }

@@ -73,6 +73,7 @@ impl<'a> Machine<'_, 'a> {
     ) -> Lowered<Promises<'a>> {
         let call = inst.and_then(Inst::call);
         let limits = Limits::of([function], call, function.params.len());
+        let limits = if self.side == Side::Source { limits.with_implications() } else { limits };
         let limits_memory = limits.memory != MemoryEffects::everywhere(Access::all());
         let (mut tags, mut exclusive_tags) = (Vec::new(), 0);
         for (position, param) in function.params.iter().enumerate() {
@@ -142,7 +143,17 @@ impl<'a> Machine<'_, 'a> {
         self.frames.push(promises);
     }
 
-    pub(super) fn is_tail_call(&self, inst: Option<&Inst>) -> bool {
+    /// A `tail` call may not use its caller's stack.
+    pub(in crate::machine) fn check_tail_access(&mut self, is_tail: bool, pointer: Scalar, happens: Term) {
+        if is_tail {
+            let memory = &self.stage.memory;
+            let on_heap = memory.for_block(pointer.block, |leaf| memory.may_be_on_heap(leaf));
+            let is_own = self.g.and_not(self.is_among(pointer.block, self.own_objects()), on_heap);
+            self.undefined_if(self.g.and(happens, is_own), "a `tail` call that uses its caller's stack");
+        }
+    }
+
+    pub(in crate::machine) fn is_tail_call(&self, inst: Option<&Inst>) -> bool {
         inst.and_then(Inst::call).is_some_and(|call| matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail)))
     }
 
@@ -161,12 +172,18 @@ impl<'a> Machine<'_, 'a> {
         let g = self.g;
         let needed = if is_write { Access::WRITE } else { Access::READ };
         let mut is_broken = FALSE;
+        let on_heap = self.stage.memory.for_block(pointer.block, |leaf| {
+            self.stage.memory.stack_object(leaf).map_or(FALSE, |object| g.bool(object.is_on_heap))
+        });
         for promises in &self.frames {
             let effects = promises.limits.memory;
             let through_parameter =
                 self.has_tag(pointer.tags, promises.tags_where(|limits| !limits.access.contains(needed)));
-            is_broken =
-                g.any([is_broken, through_parameter, self.is_among(pointer.block, promises.forbidden_objects.clone())]);
+            is_broken = g.any([
+                is_broken,
+                through_parameter,
+                g.and_not(self.is_among(pointer.block, promises.forbidden_objects.clone()), on_heap),
+            ]);
             if (effects.arguments & effects.other).contains(needed) {
                 continue;
             }
@@ -216,23 +233,25 @@ impl<'a> Machine<'_, 'a> {
         self.undefined_if(g.and(mask, reads_early), "a read of what `initializes` promises to write first");
     }
 
-    pub(in crate::machine) fn check_promised_capture(&mut self, pointer: Scalar, happens: Term, capture: Capture) {
-        let g = self.g;
+    pub(super) fn is_capture_forbidden(&self, pointer: Scalar, capture: Capture) -> Term {
         let forbidden = |limits: &ArgumentLimits| match capture {
             Capture::Address => !limits.captured.contains(Captured::ADDRESS),
             Capture::Whole => limits.captured.is_empty(),
             Capture::Returned => limits.returned.is_empty(),
         };
         let frames = &self.frames[if capture == Capture::Returned { self.frames.len() - 1 } else { 0 }..];
-        let tags = frames.iter().fold(0, |all, promises| all | promises.tags_where(forbidden));
+        self.has_tag(pointer.tags, frames.iter().fold(0, |all, promises| all | promises.tags_where(forbidden)))
+    }
+
+    pub(in crate::machine) fn check_promised_capture(&mut self, pointer: Scalar, happens: Term, capture: Capture) {
         self.undefined_if(
-            g.and_not(g.and(happens, self.has_tag(pointer.tags, tags)), pointer.poison),
+            self.g.and(happens, self.is_capture_forbidden(pointer, capture)),
             "a capture that an attribute forbids",
         );
     }
 
     /// Holds the running functions to their attributes while an unknown function does something that concerns no argument.
-    pub(super) fn check_promised_behaviour(&mut self, behaviour: Behaviour, happens: Term, is_query: bool) {
+    pub(in crate::machine) fn check_promised_behaviour(&mut self, behaviour: Behaviour, happens: Term, is_query: bool) {
         let forbids = |promises: &Promises| {
             !promises.limits.allows(behaviour, 0) || behaviour == Behaviour::Hangs && is_query && promises.must_progress
         };

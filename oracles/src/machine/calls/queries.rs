@@ -113,6 +113,10 @@ impl Machine<'_, '_> {
 }
 
 impl Observation {
+    pub fn is_indirect(&self) -> bool {
+        self.name == super::unknown::INDIRECT
+    }
+
     /// Whether the two are calls of one function with arguments of the same kinds.
     pub fn matches_in_form(&self, other: &Self) -> bool {
         self.name == other.name

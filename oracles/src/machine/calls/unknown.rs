@@ -10,10 +10,13 @@ use super::limits::Limits;
 use crate::Side;
 use crate::machine::memory::block::Block;
 use crate::machine::{Input, Kind, Lowered, Machine, Scalar, Value};
-use crate::scene::{is_convergent, is_library_function};
+use crate::scene::is_convergent;
 use crate::term::{FALSE, TRUE};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{self as ir, Access, Attr, Attrs, Inst, MemoryEffects, SmolStr};
+
+/// The name of every indirect call.
+pub(super) const INDIRECT: &str = "a function pointer";
 
 /// The most bytes of a `byval` argument that an unknown function is given.
 const LARGEST_COPIED: u64 = 4096;
@@ -103,19 +106,15 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn callee_name(&self, inst: &Inst) -> Lowered<SmolStr> {
-        let is_builtin = !self.module.call_has(inst, "nobuiltin");
         match (inst.callee(), inst.operands.last()) {
             (Some(name), _) if self.module.callee(inst).is_none() => {
                 self.unsupported(format!("a call of @{name}, which is no function"))
-            }
-            (Some(name), _) if is_builtin && is_library_function(name.as_str()) => {
-                self.unsupported(format!("the library function @{name}"))
             }
             (Some(name), _) => Ok(name.as_str().into()),
             (None, Some(ir::Value::Asm(asm))) => {
                 Ok(format!("asm \"{}\", \"{}\"", asm.template.as_str(), asm.constraints.as_str()).into())
             }
-            (None, _) => Ok("a function pointer".into()),
+            (None, _) => Ok(INDIRECT.into()),
         }
     }
 
@@ -132,8 +131,9 @@ impl<'a> Machine<'_, 'a> {
             .scene
             .source_calls(inst.callee())
             .filter(is_alike)
-            .map(|call| Limits::of(declarations(), call.call(), arity));
-        let mut limits = calls.reduce(Limits::union).unwrap_or_else(|| Limits::of(declarations(), None, arity));
+            .map(|call| Limits::of(declarations(), call.call(), arity).with_implications());
+        let mut limits =
+            calls.reduce(Limits::union).unwrap_or_else(|| Limits::of(declarations(), None, arity).with_implications());
         if let Some(intrinsic) = inst.intrinsic() {
             let none = MemoryEffects::everywhere(Access::empty());
             let own_state = if intrinsic == Intrinsic::SideEffect || intrinsic == Intrinsic::DebugTrap {

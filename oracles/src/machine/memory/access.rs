@@ -55,6 +55,8 @@ impl<'a> Machine<'_, 'a> {
         self.undefined_if(g.and(mask, ill_defined), "an access through poison or undef");
         self.undefined_if(g.and_not(mask, is_inside), "an access outside its object");
         self.undefined_if(g.and_not(mask, is_aligned), "a misaligned access");
+        let is_freed = self.is_freed(pointer.block);
+        self.undefined_if(g.and(mask, is_freed), "an access to a freed object");
         if is_write {
             let state = self.thread().history.memory;
             let memory = &self.stage.memory;

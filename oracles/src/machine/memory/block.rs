@@ -15,6 +15,9 @@ const STACK: u32 = 1 << 31;
 const PARAMETER: u32 = STACK | 1 << 30;
 const LIVENESS: u32 = STACK | 1 << 29;
 
+/// A block with a byte for each other block, which says whether that has been freed.
+pub const FREED: u32 = PARAMETER | LIVENESS;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
     Null,

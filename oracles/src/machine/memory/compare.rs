@@ -2,6 +2,7 @@
 
 use super::block::{self, Block};
 use super::{Location, Memory, Span, State};
+use crate::machine::addresses::FOREIGN_BYTE;
 use crate::machine::{Kind, Mode, NO_BLOCK, Scalar, Value};
 use crate::scene::Contents;
 use crate::term::{FALSE, Source, Symbol, TRUE, Term};
@@ -126,7 +127,8 @@ impl Memory<'_> {
     fn sees(&self, view: &View, leaf: Term) -> Term {
         let g = self.g;
         let without_argument = match (view.observer, self.known(leaf)) {
-            (Observer::LimitedCallee, _) | (Observer::Caller, Some(Block::Stack(_))) => FALSE,
+            (Observer::LimitedCallee, _) => FALSE,
+            (Observer::Caller, Some(Block::Stack(_))) => self.may_be_on_heap(leaf),
             (Observer::Caller, Some(Block::Parameter { position, .. })) => {
                 g.bool(!self.copied_parameters.contains_key(&position))
             }
@@ -182,6 +184,11 @@ impl Memory<'_> {
                 let both_on_stack = g.and(on_stack(source.block), on_stack(target.block));
                 certain = g.or(certain, g.and(both_on_stack, same_bits));
             }
+        }
+        if kind.is_none() {
+            // A byte that is copied as a number loses any provenance that it had.
+            let keeps_provenance = g.or(self.has_tag(target.tags, FOREIGN_BYTE), g.ne(target.block, NO_BLOCK));
+            certain = g.and(certain, g.implies(self.has_tag(source.tags, FOREIGN_BYTE), keeps_provenance));
         }
         let allowed = |matches: Term| g.or(source.poison, g.and_not(matches, target.poison));
         Refinement { certain: allowed(certain), possible: allowed(possible) }

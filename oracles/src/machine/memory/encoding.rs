@@ -1,6 +1,7 @@
 //! Values as bytes, and back.
 
 use crate::Side;
+use crate::machine::addresses::FOREIGN_BYTE;
 use crate::machine::value::any_poison;
 use crate::machine::{Kind, Lowered, Machine, NO_BLOCK, Scalar, Value};
 use crate::term::{FALSE, Source, Symbol};
@@ -142,6 +143,11 @@ impl Machine<'_, '_> {
         }
         let is_mixed = g.and_not(g.any(bytes.iter().map(|byte| g.ne(byte.block, NO_BLOCK))), is_whole);
         self.doubt_if(is_mixed, "a pointer that is loaded from pieces of others");
+        let is_foreign = g.all(bytes.iter().map(|byte| self.has_tag(byte.tags, FOREIGN_BYTE)));
+        self.doubt_if(
+            g.not(g.any([is_whole, is_foreign, number.poison, g.is_zero(number.bits)])),
+            "a pointer that is loaded from a stored number",
+        );
         Scalar::select(g, is_whole, stored, self.pointer_from_int(space, number))
     }
 

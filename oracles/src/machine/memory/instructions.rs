@@ -92,7 +92,7 @@ impl<'a> Machine<'_, 'a> {
 
     pub(in crate::machine) fn allocate(&mut self, size: Term, align: u64, space: u32, is_scoped: bool) -> Scalar {
         let stack = &mut self.stage.memory.stack;
-        stack.push(StackObject { size, align, space, is_scoped, is_released: false, address: None });
+        stack.push(StackObject { size, align, space, is_scoped, is_on_heap: false, is_released: false, address: None });
         Scalar {
             bits: ZERO_64,
             poison: FALSE,

@@ -9,6 +9,7 @@ mod aliasing;
 pub mod block;
 mod compare;
 mod encoding;
+mod heap;
 mod instructions;
 mod objects;
 mod reading;

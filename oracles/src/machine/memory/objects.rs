@@ -11,6 +11,7 @@ pub struct StackObject {
     pub space: u32,
     /// Whether lifetime markers say when it is alive.
     pub is_scoped: bool,
+    pub is_on_heap: bool,
     /// Whether its function has returned.
     pub is_released: bool,
     /// Chosen only once something depends on it.
@@ -42,6 +43,11 @@ impl Memory<'_> {
         let mut cases = cases.iter().map(|&(leaf, applies)| (applies, property(leaf))).rev();
         let last = cases.next().map_or(FALSE, |(_, value)| value);
         cases.fold(last, |rest, (applies, value)| self.g.ite(applies, value, rest))
+    }
+
+    pub fn has_tag(&self, tags: Term, wanted: u64) -> Term {
+        let g = self.g;
+        if wanted == 0 { FALSE } else { self.for_block(tags, |leaf| g.not(g.is_zero(g.and(leaf, g.int(64, wanted))))) }
     }
 
     /// Which block a case is; none if it is one that the environment chooses.
@@ -119,6 +125,18 @@ impl Memory<'_> {
                         .map_or_else(|| g.max(any(), g.int(64, global.least_size), false), |size| g.int(64, size)),
                 )
             }),
+        }
+    }
+
+    pub fn may_be_on_heap(&self, leaf: Term) -> Term {
+        match self.known(leaf) {
+            Some(Block::Stack(_)) => self.g.bool(self.stack_object(leaf).is_some_and(|object| object.is_on_heap)),
+            Some(Block::Parameter { position, .. }) if self.copied_parameters.contains_key(&position) => FALSE,
+            _ => self.by_definition(
+                leaf,
+                self.g.not(self.g.or(self.is_null_block(leaf), self.is_read_only(leaf))),
+                |_| Some(FALSE),
+            ),
         }
     }
 

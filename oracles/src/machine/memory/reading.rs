@@ -2,9 +2,13 @@
 
 use super::block::{self, Block};
 use super::{Change, Clobber, Content, Memory, Span, State, Version, Write};
+use crate::machine::addresses::FOREIGN_BYTE;
 use crate::machine::value::select_value;
 use crate::machine::{Mode, Scalar, Value};
 use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term, ZERO_64};
+
+/// The largest stack object that a read at an unknown offset goes through whole.
+const LARGEST_INDEXED: u64 = 512;
 
 /// What may lie over older contents: for each byte of a span, when and with what.
 type Layer = Vec<(usize, Term, Scalar)>;
@@ -14,16 +18,51 @@ impl Memory<'_> {
     pub fn read(&self, state: State, span: Span) -> Value {
         let cases = self.cases(span.block);
         let mut reads = cases.iter().rev().map(|&(block, applies)| {
+            let span = Span { block, ..span };
             (
                 applies,
-                self.read_version(
-                    if self.is_stack(block) { state.stack } else { state.shared },
-                    Span { block, ..span },
-                ),
+                if self.is_stack(block) {
+                    self.read_stack(state.stack, span)
+                } else {
+                    self.read_version(state.shared, span)
+                },
             )
         });
         let last = reads.next().map(|(_, bytes)| bytes).unwrap_or_default();
         reads.fold(last, |rest, (applies, bytes)| select_value(self.g, applies, &bytes, &rest))
+    }
+
+    /// A read at an unknown offset picks from the whole of a small object. If that is all initialized, so is the result.
+    fn read_stack(&self, version: Version, span: Span) -> Value {
+        let g = self.g;
+        let object = self.stack_object(span.block).filter(|_| !g.is_const(span.offset));
+        let Some((size, align)) = object.and_then(|object| {
+            Some((g.small(object.size).filter(|&size| size <= LARGEST_INDEXED)? as u32, object.align))
+        }) else {
+            return self.read_version(version, span);
+        };
+        let whole = self.read_version(
+            version,
+            Span { block: span.block, offset: ZERO_64, size, align: align.min(LARGEST_INDEXED) as u32 },
+        );
+        match u64::from(span.align).min(align) as usize {
+            1 => (0..span.size.into()).map(|index| self.pick(&whole, g.add_int(span.offset, index), 1, 1)[0]).collect(),
+            step => self.pick(&whole, span.offset, span.size, step),
+        }
+    }
+
+    /// The bytes at an unknown position, which is a multiple of `step` and leaves them all inside.
+    fn pick(&self, whole: &[Scalar], position: Term, size: u32, step: usize) -> Value {
+        let g = self.g;
+        let places = whole
+            .windows(size.max(1) as usize)
+            .enumerate()
+            .step_by(step)
+            .map(|(at, bytes)| (g.equals(position, at as u64), Value::from(&bytes[..size as usize])));
+        let picked = places
+            .filter(|place| place.0 != FALSE)
+            .reduce(|(_, rest), (applies, bytes)| (TRUE, select_value(g, applies, &bytes, &rest)));
+        picked.map_or_else(|| smallvec::smallvec![Scalar::defined(g.zero(8)); size as usize], |(_, bytes)| bytes)
     }
 
     fn read_version(&self, latest: Version, span: Span) -> Value {
@@ -41,7 +80,7 @@ impl Memory<'_> {
             }
             let layer;
             (version, layer) = match &self.versions[version.0 as usize] {
-                Change::Initial => break (0..span.size).map(|index| self.initial_byte(span, index)).collect(),
+                Change::Initial => break self.initial_bytes(span),
                 Change::Forgotten(_) => {
                     break (0..size)
                         .map(|_| Scalar::from_terms(&[8, 1, 32, 64].map(|width| g.variable(width))))
@@ -147,15 +186,15 @@ impl Memory<'_> {
         self.by_definition(leaf, TRUE, |global| global.is_local.then_some(FALSE))
     }
 
-    fn initial_byte(&self, span: Span, index: u32) -> Scalar {
+    fn initial_bytes(&self, span: Span) -> Value {
         let g = self.g;
-        let offset = g.add_int(span.offset, index.into());
-        if let Some(object) = self.stack_object(span.block) {
-            return match self.private_id(span.block) {
-                Some(id) if block::is_liveness(id) => Scalar::defined(g.zero(8)),
-                _ if object.is_scoped => Scalar::new(g.zero(8), TRUE),
-                _ => Scalar::defined(g.undef(8)),
-            };
+        let each = |byte: &dyn Fn(u64) -> Scalar| (0..span.size.into()).map(byte).collect();
+        if self.private_id(span.block).is_some_and(block::is_liveness) {
+            return each(&|_| Scalar::defined(g.zero(8)));
+        } else if let Some(object) = self.stack_object(span.block) {
+            return each(&|_| {
+                if object.is_scoped { Scalar::new(g.zero(8), TRUE) } else { Scalar::defined(g.undef(8)) }
+            });
         }
         let known = if let Some(Block::Global(global)) = self.known(span.block) {
             self.initializers.get(&global)
@@ -163,24 +202,25 @@ impl Memory<'_> {
             None
         };
         let Some(bytes) = known.filter(|bytes| !bytes.is_empty()) else {
-            return self.unknown_byte(ZERO_64, span.block, offset);
+            return each(&|index| self.unknown_byte(ZERO_64, span.block, g.add_int(span.offset, index)));
         };
-        let position = g.sub(span.offset, self.start(span.block));
-        if let Some(position) = g.small(position) {
-            return *bytes.get(position.wrapping_add(index.into()) as usize).unwrap_or(&bytes[0]);
+        let (start, position) = (self.start(span.block), g.sub(span.offset, self.start(span.block)));
+        match g.small(position) {
+            Some(position) => each(&|index| *bytes.get(position.wrapping_add(index) as usize).unwrap_or(&bytes[0])),
+            // The source of a copy may be read from before its start or past its end, where the result is not used.
+            None if span.align == 1 => each(&|index| self.pick(bytes, g.add_int(position, index), 1, 1)[0]),
+            None if g.small(g.low_bits(start, span.align.ilog2())) == Some(0) => {
+                self.pick(bytes, position, span.size, span.align as usize)
+            }
+            None => self.pick(bytes, position, span.size, 1),
         }
-        // A start that is less aligned than the span leaves every position possible.
-        let is_aligned = g.small(g.low_bits(self.start(span.block), span.align.ilog2().max(1))) == Some(0);
-        let step = if is_aligned { span.align as usize } else { 1 };
-        let candidates = (index as usize % step..bytes.len()).step_by(step);
-        candidates.fold(bytes[0], |rest, at| {
-            Scalar::select(g, g.equals(position, (at as u64).wrapping_sub(index.into())), bytes[at], rest)
-        })
     }
 
     fn unknown_byte(&self, writer: Term, block: Term, offset: Term) -> Scalar {
         let symbol = Symbol::int(Source::Memory);
         let operands = [writer, block, offset];
-        Scalar::new(self.g.input(symbol, 8, &operands), self.g.input(symbol.part(Part::IsPoison), 1, &operands))
+        let byte =
+            Scalar::new(self.g.input(symbol, 8, &operands), self.g.input(symbol.part(Part::IsPoison), 1, &operands));
+        Scalar { tags: self.g.int(64, FOREIGN_BYTE), ..byte }
     }
 }

@@ -39,7 +39,9 @@ impl<'a> Machine<'_, 'a> {
 
     fn transfer(&mut self, intrinsic: Intrinsic, inst: &'a Inst, args: &[Operand]) -> Lowered<()> {
         let g = self.g;
-        let length = g.resize(self.well_defined(args[2].value[0], "a length that is poison or undef").bits, 64);
+        let length = self.well_defined(args[2].value[0], "a length that is poison or undef").bits;
+        self.undefined_if(g.not(g.fits(length, 64, false)), "an access outside its object");
+        let length = g.resize(length, 64);
         let mask = g.not(g.is_zero(length));
         let request = |position: usize| Request {
             inst,
@@ -52,6 +54,11 @@ impl<'a> Machine<'_, 'a> {
         let is_fill = matches!(intrinsic, Intrinsic::MemSet | Intrinsic::MemSetInline);
         let from = if is_fill { None } else { Some(self.check_access(request(1), false)?) };
         let to = self.check_access(request(0), true)?;
+        for (pointer, given) in [Some(to), from].into_iter().flatten().zip(args) {
+            self.check_tail_access(self.is_tail_call(Some(inst)), pointer, mask);
+            // Older versions let passes assume that the pointers are valid even then.
+            self.doubt_if(g.and_not(given.value[0].poison, mask), "an empty transfer through poison");
+        }
         if args[3].value[0].bits == TRUE && !self.is_replay() {
             // Passes split volatile transfers, so only a proof insists on them.
             self.touch_device(
