@@ -9,6 +9,7 @@ pub mod finding;
 pub mod input;
 pub mod outcome;
 pub mod parallel;
+pub mod patch;
 pub mod process;
 pub mod report;
 pub mod toolchain;

@@ -146,9 +146,10 @@ impl Args {
 }
 
 /// A folder named for the settings, so that the same command resumes it. Once that is complete, the next of its kind.
-fn default_folder(settings: &Settings) -> Result<PathBuf> {
+pub(super) fn default_folder(settings: &Settings) -> Result<PathBuf> {
     let digest = Sha256::digest(serde_json::to_vec(settings)?);
-    let name = format!("results/fuzz-seed{}-{:02x}{:02x}{:02x}", settings.seed, digest[0], digest[1], digest[2]);
+    let Settings { command, seed, .. } = settings;
+    let name = format!("results/{command}-seed{seed}-{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2]);
     let mut candidates = (1..).map(|n: u64| PathBuf::from(if n == 1 { name.clone() } else { format!("{name}-{n}") }));
     let is_open = |out: &PathBuf| !out.join(SUMMARY_FILE).exists() || Summary::load(out).is_ok_and(|old| !old.complete);
     Ok(candidates.find(is_open).unwrap_or_default())

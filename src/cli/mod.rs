@@ -7,6 +7,7 @@ mod fuzz;
 mod generate;
 mod opt;
 pub mod options;
+mod patch;
 mod report;
 pub mod results;
 mod run;
@@ -34,6 +35,7 @@ enum Command {
     Opt(opt::Args),
     Run(run::Args),
     Gen(generate::Args),
+    Patch(patch::Args),
     Triage(triage::Args),
     Report(report::Args),
     Fuzz(fuzz::Args),
@@ -61,6 +63,7 @@ pub fn main() -> Status {
         Command::Opt(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Gen(args) => args.run(),
+        Command::Patch(args) => args.run(),
         Command::Triage(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Fuzz(args) => args.run(),

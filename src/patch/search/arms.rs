@@ -1,0 +1,125 @@
+//! Learns which generator profile and which pipeline lead to the changed lines.
+//!
+//! There are about a thousand pairs and time for a few hundred batches, so a pair that has not run yet is valued by
+//! what its pipeline and its profile did in other pairs.
+
+use crate::compiler::Pipeline;
+use crate::patch::pipelines::Prior;
+use lockstep_generators::Profile;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+use std::collections::HashMap;
+
+/// Tests teach new pipelines. Past this many, each would get too few runs to judge it by.
+const MAX_LEARNED: usize = 24;
+const PROFILE_PRIOR: Prior = 1.0;
+
+#[derive(Debug)]
+pub struct Arms {
+    pipelines: Vec<(Pipeline, Record)>,
+    learned: usize,
+    profiles: HashMap<Profile, Record>,
+    pairs: HashMap<(usize, Profile), Record>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Record {
+    prior: Prior,
+    runs: f64,
+    total: f64,
+    best: f64,
+}
+
+impl Record {
+    fn add(&mut self, reward: f64) {
+        *self = Self { runs: self.runs + 1.0, total: self.total + reward, best: self.best.max(reward), ..*self };
+    }
+
+    /// One good run shows what is possible, however many others were not.
+    fn value(&self) -> f64 {
+        self.best.max(self.prior / (1.0 + self.runs / 2.0))
+    }
+}
+
+impl Arms {
+    pub fn new(priors: Vec<(Pipeline, Prior)>) -> Self {
+        let pipelines = priors.into_iter().map(|(pipeline, prior)| (pipeline, Record { prior, ..Record::default() }));
+        Self { pipelines: pipelines.collect(), learned: 0, profiles: HashMap::new(), pairs: HashMap::new() }
+    }
+
+    /// None if no pipeline suits any of the profiles.
+    pub fn choose(&self, profiles: &[Profile], rng: &mut impl Rng) -> Option<(Pipeline, Profile)> {
+        let pairs = (0..self.pipelines.len()).flat_map(|index| profiles.iter().map(move |&profile| (index, profile)));
+        let pairs: Vec<_> = pairs.filter(|&(index, profile)| suits(&self.pipelines[index].0, profile)).collect();
+        let weight = |pair: &(usize, Profile)| {
+            let profile = self.profiles.get(&pair.1).map_or(PROFILE_PRIOR, Record::value).max(0.1);
+            let own = self.pairs.get(pair).copied().unwrap_or_default();
+            ((own.total + self.pipelines[pair.0].1.value() * profile) / (own.runs + 1.0)).powi(2)
+        };
+        let &(index, profile) = pairs.choose_weighted(rng, weight).ok()?;
+        Some((self.pipelines[index].0.clone(), profile))
+    }
+
+    /// A pipeline for a module that has none of its own.
+    pub fn choose_pipeline(&self, rng: &mut impl Rng) -> Option<Pipeline> {
+        let (pipeline, _) = self.pipelines.choose_weighted(rng, |(_, record)| record.value().powi(3)).ok()?;
+        Some(pipeline.clone())
+    }
+
+    pub fn reward_pair(&mut self, pipeline: &Pipeline, profile: Profile, reward: f64) {
+        if let Some(index) = self.position(pipeline) {
+            self.pipelines[index].1.add(reward);
+            self.profiles.entry(profile).or_insert(Record { prior: PROFILE_PRIOR, ..Record::default() }).add(reward);
+            self.pairs.entry((index, profile)).or_default().add(reward);
+        }
+    }
+
+    /// Records that a test came this close to the changed lines with `pipeline`, which may be a new one.
+    pub fn learn(&mut self, pipeline: &Pipeline, reward: f64) {
+        // Flags mostly set up one test's situation, unless they name the passes.
+        let bare = Pipeline::new(&pipeline.passes);
+        let pipeline = if pipeline.passes.is_empty() || pipeline.is_back_end() { pipeline } else { &bare };
+        match self.position(pipeline) {
+            Some(index) => self.pipelines[index].1.best = self.pipelines[index].1.best.max(reward),
+            None if self.learned < MAX_LEARNED => {
+                self.learned += 1;
+                self.pipelines.push((pipeline.clone(), Record { prior: reward, ..Record::default() }));
+            }
+            None => {}
+        }
+    }
+
+    fn position(&self, pipeline: &Pipeline) -> Option<usize> {
+        self.pipelines.iter().position(|(known, _)| known == pipeline)
+    }
+}
+
+/// The SPIR-V back end refuses whole batches of anything but its own profile.
+fn suits(pipeline: &Pipeline, profile: Profile) -> bool {
+    let is_spirv = pipeline.is_back_end() && pipeline.flags.iter().any(|flag| flag.contains("spirv"));
+    !is_spirv || profile == Profile::Spirv || Profile::STRESS.contains(&profile)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::SeedableRng;
+
+    #[test]
+    fn finds_the_one_pair_that_pays_despite_its_prior() {
+        let priors = (0..20).map(|index| (Pipeline::new(format!("p{index}")), if index == 7 { 0.3 } else { 0.7 }));
+        let (mut arms, mut rng) = (Arms::new(priors.collect()), rand_pcg::Pcg64::seed_from_u64(1));
+        let mut late_hits = 0;
+        for round in 0..400 {
+            let (pipeline, profile) = arms.choose(Profile::MIXED, &mut rng).unwrap();
+            let reward = match (pipeline.passes.as_str(), profile) {
+                ("p7", Profile::Loop) => 1.0,
+                ("p7", _) => 0.2,
+                _ => 0.0,
+            };
+            arms.reward_pair(&pipeline, profile, reward);
+            late_hits += usize::from(round >= 300 && reward == 1.0);
+        }
+        assert!(late_hits > 50, "{late_hits}");
+    }
+}

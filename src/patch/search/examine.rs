@@ -1,0 +1,135 @@
+//! Follows up a batch: has what differs judged, and finds the functions that reached goals.
+
+use super::Worker;
+use super::outputs::Printed;
+use super::seeds::Seed;
+use super::state::Sample;
+use super::trial::{GoalId, Trial};
+use crate::check::visible_names;
+use crate::compiler::Pipeline;
+use crate::outcome::VerdictKind;
+use anyhow::Result;
+use lockstep_ir::{Module, Name, print_function};
+use rand::Rng;
+use rand::seq::SliceRandom;
+use std::time::Instant;
+
+/// More differing functions from one batch tell little more, and each hit of a bug has to be reduced.
+const MOST_JUDGED: usize = 24;
+const SEED_SEARCHES_PER_BATCH: usize = 2;
+/// Finding one seed takes as many runs as five batches do, so it gets only this share of the time.
+const SEED_SEARCH_SHARE: f64 = 0.2;
+/// Larger functions are too slow to mutate, and too long to show.
+const LARGEST_SEED: usize = 1000;
+
+pub struct Input<'a> {
+    pub module: &'a Module,
+    pub pipeline: &'a Pipeline,
+    /// The test or the profile that the module descends from.
+    pub family: &'a str,
+    pub is_test: bool,
+}
+
+impl Worker<'_> {
+    /// Returns the functions that became seeds.
+    pub(super) fn examine(&mut self, input: &Input, trial: &Trial) -> Result<Vec<Name>> {
+        let mut kept = if trial.differs() { self.judge_differing(input, trial)? } else { Vec::new() };
+        for _ in 0..SEED_SEARCHES_PER_BATCH {
+            let has_time = self.has_time_for_seeds();
+            let wanted = self.search.state().seeds.wanted(trial.goals(), has_time, &mut self.rng);
+            let Some(goal) = wanted.filter(|_| !self.search.is_over()) else { break };
+            let started = Instant::now();
+            kept.extend(self.find_seed(input, goal)?);
+            self.search.state().seeking_seeds += started.elapsed();
+        }
+        Ok(kept)
+    }
+
+    pub(super) fn has_time_for_seeds(&self) -> bool {
+        self.search.state().seeking_seeds < self.search.worked().mul_f64(SEED_SEARCH_SHARE)
+    }
+
+    fn judge_differing(&mut self, input: &Input, trial: &Trial) -> Result<Vec<Name>> {
+        let printed = trial.printed().map(|texts| texts.map(Printed::new));
+        let differs =
+            |name: &Name| printed.as_ref().is_some_and(|[stock, patched]| !stock.agrees_on(patched, name.as_str()));
+        let visible = visible_names(input.module);
+        let mut names: Vec<Name> = visible.iter().filter(|name| differs(name)).cloned().collect();
+        self.search.state().progress.differing += names.len().max(1) as u64;
+        let verdicts = if names.is_empty() {
+            // A build failed, or the difference lies in a callee, a variable or a back end's output.
+            self.judge(input, input.module.clone(), true)?
+        } else {
+            names.shuffle(&mut self.rng);
+            let mut verdicts = Vec::new();
+            // A test is met only once, so none of it is dropped.
+            let rounds = if input.is_test { usize::MAX } else { 1 };
+            for names in names.chunks(MOST_JUDGED).take(rounds) {
+                verdicts.extend(self.judge(input, input.module.extract(names), true)?);
+            }
+            verdicts
+        };
+
+        let mut kept = Vec::new();
+        for (name, verdict) in verdicts.into_iter().filter(|(name, _)| differs(name)) {
+            let Some(seed) = seed_of(input, &name) else { continue };
+            let mut state = self.search.state();
+            if let Some([Some(stock), Some(patched)]) =
+                printed.as_ref().map(|sides| sides.each_ref().map(|side| side.functions.get(name.as_str())))
+                && matches!(
+                    verdict,
+                    VerdictKind::Proved | VerdictKind::Bounded | VerdictKind::Unchanged | VerdictKind::Tested
+                )
+            {
+                state.progress.offer(Sample {
+                    source: input.family.into(),
+                    passes: input.pipeline.to_string(),
+                    verdict,
+                    input: print_function(input.module, &input.module.functions[&name]),
+                    stock: stock.to_string(),
+                    patched: patched.to_string(),
+                });
+            }
+            state.seeds.keep_differing(seed, &mut self.rng);
+            kept.push(name);
+        }
+        Ok(kept)
+    }
+
+    /// Halves the batch until one function is left that reaches `goal`.
+    fn find_seed(&mut self, input: &Input, goal: GoalId) -> Result<Option<Name>> {
+        let mut names = visible_names(input.module);
+        names.shuffle(&mut self.rng);
+        let mut suspects = &names[..];
+        while suspects.len() > 1 {
+            let (first, second) = suspects.split_at(suspects.len() / 2);
+            let run = self.runner.run(goal.side, input.pipeline, &input.module.extract(first).to_string())?;
+            suspects = if run.reach.goals.contains(&goal.index) { first } else { second };
+        }
+        let Some((name, seed)) = suspects.first().and_then(|name| Some((name, seed_of(input, name)?))) else {
+            return Ok(None);
+        };
+        let trial = self.runner.trial(input.pipeline, &seed.module.to_string())?;
+        if !trial.goals().any(|reached| reached == goal) {
+            return Ok(None);
+        }
+        // This shows bugs that the changed code had already. A test's flags may change what its code means.
+        let worth_judging = trial.ran_changed_lines() && input.pipeline.flags.is_empty() && !trial.differs();
+        if worth_judging && self.rng.random_ratio(1, 3) && self.judge(input, seed.module.clone(), false)?.is_empty() {
+            return Ok(None);
+        }
+        self.search.state().seeds.keep_reaching(seed, goal, trial.goals(), &mut self.rng);
+        Ok(Some(name.clone()))
+    }
+}
+
+fn seed_of(input: &Input, name: &Name) -> Option<Seed> {
+    let mut module = input.module.extract([name]);
+    // Each generation of mutants adds a suffix to the name.
+    let stem = Name::new(name.as_str().split(".m").next()?);
+    if !name.as_str().starts_with('"') && module.global(&stem).is_none() {
+        module.rename_global(name, stem);
+    }
+    let is_small = super::seeds::size(&module) <= LARGEST_SEED;
+    is_small.then(|| Seed { module, pipeline: input.pipeline.clone(), family: input.family.into() })
+}

@@ -1,0 +1,101 @@
+//! Hands functions to the campaign, and rations its triage.
+//!
+//! A patch that fixes or breaks something common fails on thousands of functions, and reducing one takes seconds. So
+//! each module is first judged without triage. The first failure of its kind is always triaged; repeats only while
+//! triage has not had its share of the time.
+
+use super::Worker;
+use super::examine::Input;
+use crate::campaign::{Batch, Judgement};
+use crate::outcome::VerdictKind;
+use anyhow::Result;
+use lockstep_ir::{Module, Name};
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+/// The shares of the search's time for repeated failures of the patched side, and of the stock side alone.
+const PATCHED_SHARE: f64 = 0.3;
+const STOCK_SHARE: f64 = 0.15;
+
+/// The passes, and the stock and the patched side's failures.
+type FailureClass = (String, [Option<VerdictKind>; 2]);
+
+#[derive(Default)]
+pub struct Ration {
+    seen: HashSet<FailureClass>,
+    spent: Duration,
+    batches: u64,
+}
+
+impl Ration {
+    pub fn after(batches: u64) -> Self {
+        Self { batches, ..Self::default() }
+    }
+
+    fn grants(&mut self, class: FailureClass, worked: Duration) -> bool {
+        let share = if class.1[0].is_none() { PATCHED_SHARE } else { STOCK_SHARE };
+        self.seen.insert(class) || self.spent < worked.mul_f64(share)
+    }
+}
+
+/// How each side fails. A refusal counts only if the other side accepts.
+fn failures(judgement: &Judgement) -> [Option<VerdictKind>; 2] {
+    let fails = |kind: &VerdictKind| kind.is_finding() || *kind == VerdictKind::Refused && judgement.differs;
+    [judgement.stock_verdict.filter(fails), judgement.verdict.filter(fails)]
+}
+
+impl Worker<'_> {
+    /// Judges `module` on both sides. Returns the patched side's verdict on each function that fails on neither. The
+    /// others are of no more use: their mutants would only hit the same bug.
+    pub(super) fn judge(&mut self, input: &Input, module: Module, differs: bool) -> Result<Vec<(Name, VerdictKind)>> {
+        let mut batch = Batch::of_module(0, input.family.into(), module, input.pipeline.clone());
+        let cases = batch.cases.clone();
+        batch.prove = Some(0);
+        let tested = self.search.campaign.probe(&batch)?;
+        let has_answer =
+            |judgement: &&Judgement| judgement.verdict.is_some_and(|kind| kind != VerdictKind::Unsupported);
+        let answered = tested.iter().filter(has_answer).count();
+        self.search.state().progress.differing_judged += if differs { answered as u64 } else { 0 };
+        // Someone wrote each test for a reason, and it is met only once.
+        batch.prove = input.is_test.then_some(100);
+
+        let mut sound = Vec::new();
+        for (index, judgement) in tested.iter().enumerate() {
+            let failures = failures(judgement);
+            if failures == [None, None] {
+                sound.extend(cases.get(index).cloned());
+                continue;
+            }
+            let class = (input.pipeline.passes.clone(), failures);
+            if self.search.is_over() || !self.search.state().ration.grants(class, self.search.worked()) {
+                self.search.state().progress.repeated_hits += 1;
+                continue;
+            }
+            let started = Instant::now();
+            batch.cases = cases.get(index).cloned().into_iter().collect();
+            self.record(&mut batch)?;
+            self.search.state().ration.spent += started.elapsed();
+        }
+        if sound.is_empty() {
+            return Ok(Vec::new());
+        }
+        batch.cases = sound;
+        let judged = self.record(&mut batch)?.into_iter().zip(batch.cases);
+        let passed = judged.filter(|(judgement, _)| judgement.findings.is_empty());
+        Ok(passed.filter_map(|(judgement, case)| Some((case.name, judgement.verdict?))).collect())
+    }
+
+    fn record(&self, batch: &mut Batch) -> Result<Vec<Judgement>> {
+        let mut state = self.search.state();
+        batch.number = state.ration.batches;
+        state.ration.batches += 1;
+        drop(state);
+        let judgements = self.search.campaign.run(batch)?;
+        for id in judgements.iter().flat_map(|judgement| &judgement.findings) {
+            if self.search.state().announced.insert(id.clone()) {
+                eprintln!("{:>6.1}s  found {id}", self.search.started.elapsed().as_secs_f64());
+            }
+        }
+        Ok(judgements)
+    }
+}

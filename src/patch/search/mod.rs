@@ -1,0 +1,281 @@
+//! Looks for inputs on which a patch matters.
+//!
+//! Where the two builds print the same, the patch has neither broken nor fixed anything, and comparing text costs far
+//! less than judging it. So the search runs tests, generated functions and mutants through both builds, steers by the
+//! coverage of the touched files, and hands the campaign only what differs and a few functions that come close.
+
+mod arms;
+mod examine;
+mod judging;
+mod outputs;
+mod seeds;
+mod state;
+mod tree_tests;
+mod trial;
+
+pub use state::{Progress, Sample};
+pub use tree_tests::TreeTests;
+pub use trial::Builds;
+
+use super::lit;
+use super::pipelines::Prior;
+use super::stack::OwnTest;
+use crate::campaign::Campaign;
+use crate::compiler::Pipeline;
+use crate::parallel::deep_thread;
+use anyhow::Result;
+use arms::Arms;
+use examine::Input;
+use judging::Ration;
+use lockstep_generators::{Config, Profile, generate_batch, mutate_batch};
+use lockstep_ir::{Module, Name};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use state::{Activity, State};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use strum::VariantArray;
+use trial::{Runner, Trial};
+
+/// Enough functions that starting the compiler is not most of a run.
+const GENERATED_BATCH: usize = 64;
+const MUTANT_BATCH: usize = 128;
+/// A back end's output is judged as a whole, and it is slower.
+const BACK_END_BATCH: usize = 8;
+/// The instructions in a batch of mutants, which keeps large seeds from taking the time of small ones.
+const MUTANT_INSTRUCTIONS: usize = 4000;
+const MOST_RUN_LINES: usize = 3;
+
+pub struct Plan {
+    pub pipelines: Vec<(Pipeline, Prior)>,
+    /// Whether the user chose the pipeline, so that tests may not bring their own.
+    pub pipeline_is_fixed: bool,
+    pub own_tests: Vec<OwnTest>,
+    pub tree_tests: TreeTests,
+    /// Whether the functions that a test file held before the patch count as the patch's own.
+    pub whole_test_files: bool,
+    pub seed: u64,
+    pub jobs: usize,
+}
+
+struct Search<'a> {
+    builds: &'a Builds,
+    campaign: &'a Campaign,
+    state: Mutex<State>,
+    pipeline_is_fixed: bool,
+    whole_test_files: bool,
+    started: Instant,
+    jobs: usize,
+}
+
+/// One thread of a search.
+struct Worker<'a> {
+    search: &'a Search<'a>,
+    runner: Runner<'a>,
+    rng: Pcg64,
+}
+
+/// Searches until the campaign is over, and adds to the progress of earlier runs. Verdicts go to the campaign.
+pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<Progress> {
+    let Plan { pipelines, pipeline_is_fixed, own_tests, tree_tests, whole_test_files, seed, jobs } = plan;
+    let batches = campaign.folder().summary.batches;
+    if campaign.is_over() {
+        return Ok(earlier);
+    }
+    // A resumed search has no seeds, so it takes the tests from the start.
+    let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
+    let state = Mutex::new(State::new(own_tests, tree_tests, Arms::new(pipelines), earlier, Ration::after(batches)));
+    let search =
+        &Search { builds, campaign, state, pipeline_is_fixed, whole_test_files, started: Instant::now(), jobs };
+    let scratch = tempfile::tempdir()?;
+    std::thread::scope(|scope| {
+        let start = |job: usize| {
+            let runner = Runner { builds, counters_file: scratch.path().join(job.to_string()) };
+            let rng = Pcg64::seed_from_u64(crate::campaign::function_seed(seed ^ batches << 32, job as u64));
+            deep_thread().spawn_scoped(scope, move || {
+                let result = Worker { search, runner, rng }.work();
+                result.inspect_err(|_| campaign.stop())
+            })
+        };
+        let workers = (0..jobs).map(start).collect::<Result<Vec<_>, _>>()?;
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
+    let state = search.state();
+    Ok(Progress { tree_tests_left: state.tree_tests.waiting(), ..state.progress.clone() })
+}
+
+impl Search<'_> {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_over(&self) -> bool {
+        self.campaign.is_over()
+    }
+
+    /// The time so far, over all threads.
+    fn worked(&self) -> Duration {
+        self.started.elapsed().mul_f64(self.jobs as f64)
+    }
+}
+
+impl Worker<'_> {
+    fn work(&mut self) -> Result<()> {
+        while !self.search.is_over() {
+            let (activity, started) = (self.search.state().next_activity(), Instant::now());
+            match activity {
+                Activity::Tests => self.run_next_test()?,
+                Activity::Generate => {
+                    let is_ordinary =
+                        |profile: &Profile| *profile != Profile::Default && !Profile::STRESS.contains(profile);
+                    self.generate(&Profile::VARIANTS.iter().copied().filter(is_ordinary).collect::<Vec<_>>())?;
+                }
+                // Each gets its turn: what they look for, coverage does not lead to.
+                Activity::Stress => {
+                    let profile = Profile::STRESS.choose(&mut self.rng).copied();
+                    self.generate(profile.as_slice())?;
+                }
+                Activity::Mutate => self.mutate()?,
+            }
+            self.search.state().charge(activity, started.elapsed());
+        }
+        Ok(())
+    }
+
+    fn config(&self, profile: Profile, pipeline: &Pipeline) -> Config {
+        let triple = pipeline.flags.iter().find_map(|flag| flag.strip_prefix("-mtriple=")).map(String::from);
+        Config { triple, ..Config::new(profile, self.search.builds.compilers[0].toolchain.version()) }
+    }
+
+    fn fresh_seeds(&mut self, count: usize, pipeline: &Pipeline) -> std::ops::Range<u64> {
+        let first = u64::from(self.rng.random::<u32>());
+        first..first + if pipeline.is_back_end() { count.min(BACK_END_BATCH) } else { count } as u64
+    }
+
+    fn generate(&mut self, profiles: &[Profile]) -> Result<()> {
+        let Some((pipeline, profile)) = self.search.state().arms.choose(profiles, &mut self.rng) else { return Ok(()) };
+        let mut config = self.config(profile, &pipeline);
+        if self.rng.random() {
+            config.bias = self.search.state().bias();
+        }
+        let batch = generate_batch(self.fresh_seeds(GENERATED_BATCH.min(profile.batch_limit()), &pipeline), &config);
+        let (trial, reward) = self.try_text(&pipeline, &batch.module.to_string())?;
+        let family = format!("profile {profile}");
+        let kept = self
+            .examine(&Input { module: &batch.module, pipeline: &pipeline, family: &family, is_test: false }, &trial)?;
+
+        let mut state = self.search.state();
+        state.progress.generated += batch.cases.len() as u64;
+        state.arms.reward_pair(&pipeline, profile, reward);
+        batch.cases.iter().filter(|case| kept.contains(&case.name)).for_each(|case| state.favour(case.features));
+        Ok(())
+    }
+
+    fn mutate(&mut self) -> Result<()> {
+        let Some(seed) = self.search.state().seeds.choose(&mut self.rng) else { return Ok(()) };
+        let config = self.config(Profile::Default, &seed.pipeline);
+        let count = (MUTANT_INSTRUCTIONS / seeds::size(&seed.module).max(1)).clamp(1, MUTANT_BATCH);
+        let mut batch = mutate_batch(&seed.module, self.fresh_seeds(count, &seed.pipeline), &config);
+        // Some conditions take two edits to meet, and coverage does not reward the first.
+        if self.rng.random_ratio(1, 3) {
+            batch = mutate_batch(&batch.module, self.fresh_seeds(count, &seed.pipeline), &config);
+        }
+        let (trial, _) = self.try_text(&seed.pipeline, &batch.module.to_string())?;
+        self.search.state().progress.mutants += batch.cases.len() as u64;
+        self.examine(
+            &Input { module: &batch.module, pipeline: &seed.pipeline, family: &seed.family, is_test: false },
+            &trial,
+        )
+        .map(drop)
+    }
+
+    fn run_next_test(&mut self) -> Result<()> {
+        let mut state = self.search.state();
+        if let Some(test) = state.own_tests.pop() {
+            state.progress.own_tests += 1;
+            drop(state);
+            let written = (!self.search.whole_test_files).then(|| written_functions(&test)).flatten();
+            let text = written.map_or(test.text.clone(), |module| module.to_string());
+            self.run_test(&test.path, &text, lit::pipelines(&test.text))?;
+        } else if let Some((path, file)) = state.tree_tests.take_best() {
+            state.progress.tree_tests += 1;
+            drop(state);
+            let text = super::source::read_text(&file)?;
+            let reward = self.run_test(&path, &text, lit::pipelines(&text))?;
+            self.search.state().tree_tests.reward(&path, reward);
+        }
+        Ok(())
+    }
+
+    /// Returns the best reward of the test's pipelines.
+    fn run_test(&mut self, path: &str, text: &str, mut pipelines: Vec<Pipeline>) -> Result<f64> {
+        pipelines.retain(|pipeline| {
+            !self.search.pipeline_is_fixed && (self.search.builds.has_llc || !pipeline.is_back_end())
+        });
+        if pipelines.is_empty() {
+            pipelines.extend(self.search.state().arms.choose_pipeline(&mut self.rng));
+        }
+        let mut best = 0.0;
+        for pipeline in pipelines.iter().take(MOST_RUN_LINES) {
+            let (trial, reward) = self.try_text(pipeline, text)?;
+            best = reward.max(best);
+            let has_time = self.has_time_for_seeds();
+            let mut state = self.search.state();
+            if trial.patched.reach.entered || trial.differs() {
+                state.arms.learn(pipeline, reward);
+            }
+            state.progress.reaching_tests.extend(trial.ran_changed_lines().then(|| path.to_owned()));
+            if !trial.differs() && !state.seeds.lacks_any(trial.goals(), has_time) {
+                continue;
+            }
+            drop(state);
+            match self.read_test(text, pipeline, &trial)? {
+                Some(module) => {
+                    drop(self.examine(&Input { module: &module, pipeline, family: path, is_test: true }, &trial)?)
+                }
+                None => self.search.state().progress.unread_tests.extend(trial.differs().then(|| path.to_owned())),
+            }
+        }
+        Ok(best)
+    }
+
+    /// Reads a test as the passes see it: with old forms upgraded, and with the target that its flags give. Where the
+    /// builds differ on whether it can be read at all, that is the point, so it stays as it is.
+    fn read_test(&self, text: &str, pipeline: &Pipeline, trial: &Trial) -> Result<Option<Module>> {
+        let as_written = || crate::input::parse(text.as_bytes()).ok();
+        if trial.runs().any(|(_, run)| run.output.is_err()) {
+            return Ok(as_written());
+        }
+        let sets_target = |flag: &&String| flag.starts_with("-mtriple") || flag.starts_with("-data-layout");
+        let reader =
+            Pipeline { passes: String::new(), flags: pipeline.flags.iter().filter(sets_target).cloned().collect() };
+        let read = self.runner.run(super::stack::Side::Stock, &reader, text)?;
+        let unchanged_by_patch = read.reach.lines.is_empty();
+        Ok(read
+            .output
+            .ok()
+            .filter(|_| unchanged_by_patch)
+            .and_then(|text| crate::input::parse(&text).ok())
+            .or_else(as_written))
+    }
+
+    fn try_text(&mut self, pipeline: &Pipeline, text: &str) -> Result<(Trial, f64)> {
+        let trial = self.runner.trial(pipeline, text)?;
+        let reward = self.search.state().record(&trial, pipeline.to_string(), self.search.builds);
+        Ok((trial, reward))
+    }
+}
+
+/// The functions of a test that hold a line that the patch wrote.
+fn written_functions(test: &OwnTest) -> Option<Module> {
+    let module = crate::input::parse(test.text.as_bytes()).ok()?;
+    let mut functions: Vec<_> = module.functions.values().collect();
+    functions.sort_by_key(|function| function.line);
+    let holder =
+        |&line: &usize| functions[..functions.partition_point(|function| function.line as usize <= line)].last();
+    let names: Vec<&Name> = test.written.iter().filter_map(holder).map(|function| &function.name).collect();
+    Some(module.extract(names))
+}

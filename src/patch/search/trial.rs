@@ -1,0 +1,100 @@
+//! One module through the stock and the patched build, with what it reached in each.
+
+use crate::compiler::{Compiler, Pipeline, failure_of};
+use crate::outcome::FailureKind;
+use crate::patch::coverage::{COUNTERS_VARIABLE, Probes, Reach};
+use crate::patch::stack::Side;
+use anyhow::Result;
+use std::fs;
+use std::path::PathBuf;
+
+/// The stock and the patched build. Each pair in this module is in that order.
+pub struct Builds {
+    /// Their pipelines are replaced for each run.
+    pub compilers: [Compiler; 2],
+    pub opt_probes: [Probes; 2],
+    pub llc_probes: [Probes; 2],
+    pub has_llc: bool,
+}
+
+/// One goal of one program on one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GoalId {
+    pub back_end: bool,
+    pub side: Side,
+    pub index: usize,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub output: Result<Vec<u8>, FailureKind>,
+    pub reach: Reach,
+}
+
+#[derive(Debug)]
+pub struct Trial {
+    pub back_end: bool,
+    /// Left out when the patched side called no changed function, so that stock would do just the same.
+    pub stock: Option<Run>,
+    pub patched: Run,
+}
+
+/// Runs the builds for one thread.
+pub struct Runner<'a> {
+    pub builds: &'a Builds,
+    pub counters_file: PathBuf,
+}
+
+impl Builds {
+    pub fn probes(&self, back_end: bool, side: Side) -> &Probes {
+        &(if back_end { &self.llc_probes } else { &self.opt_probes })[side as usize]
+    }
+}
+
+impl Runner<'_> {
+    pub fn run(&self, side: Side, pipeline: &Pipeline, text: &str) -> Result<Run> {
+        let mut compiler = self.builds.compilers[side as usize].with_pipeline(pipeline.clone());
+        compiler.env.push((COUNTERS_VARIABLE.into(), self.counters_file.display().to_string()));
+        fs::write(&self.counters_file, [])?;
+        let finished = compiler.run(text, compiler.limits(text))?;
+        let reach = self.builds.probes(pipeline.is_back_end(), side).reach(&fs::read(&self.counters_file)?);
+        Ok(Run { output: failure_of(&finished).map_or(Ok(finished.stdout), |failure| Err(failure.kind)), reach })
+    }
+
+    pub fn trial(&self, pipeline: &Pipeline, text: &str) -> Result<Trial> {
+        let back_end = pipeline.is_back_end();
+        let patched = self.run(Side::Patched, pipeline, text)?;
+        let may_differ = patched.reach.entered
+            || patched.output.is_err()
+            || self.builds.probes(back_end, Side::Patched).has_blind_spot;
+        let stock = may_differ.then(|| self.run(Side::Stock, pipeline, text)).transpose()?;
+        Ok(Trial { back_end, stock, patched })
+    }
+}
+
+impl Trial {
+    pub fn runs(&self) -> impl Iterator<Item = (Side, &Run)> {
+        self.stock.iter().map(|run| (Side::Stock, run)).chain([(Side::Patched, &self.patched)])
+    }
+
+    pub fn goals(&self) -> impl Iterator<Item = GoalId> {
+        let back_end = self.back_end;
+        self.runs()
+            .flat_map(move |(side, run)| run.reach.goals.iter().map(move |&index| GoalId { back_end, side, index }))
+    }
+
+    pub fn differs(&self) -> bool {
+        self.stock.as_ref().is_some_and(|stock| stock.output != self.patched.output)
+    }
+
+    pub fn ran_changed_lines(&self) -> bool {
+        self.runs().any(|(_, run)| !run.reach.lines.is_empty())
+    }
+
+    /// What both builds of `opt` printed, if both succeeded.
+    pub fn printed(&self) -> Option<[&str; 2]> {
+        let [stock, patched] =
+            [self.stock.as_ref()?, &self.patched].map(|run| str::from_utf8(run.output.as_ref().ok()?).ok());
+        (!self.back_end).then_some([stock?, patched?])
+    }
+}
