@@ -3,6 +3,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 use std::sync::Arc;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use thin_vec::ThinVec;
 
 /// An instruction. Every value it uses is in `operands` and every block it names is in `blocks`, in the order that
 /// each [`Op`] documents, so code that walks or rewrites them need not know the operation.
@@ -16,9 +17,9 @@ pub struct Inst {
     pub blocks: SmallVec<[BlockId; 2]>,
     /// None for a result that the printer numbers. The printer also makes equal names distinct.
     pub name: Option<Name>,
-    pub metadata: Vec<Attachment>,
+    pub metadata: ThinVec<Attachment>,
     /// The debug records that precede the instruction.
-    pub debug_records: Vec<DebugRecord>,
+    pub debug_records: ThinVec<DebugRecord>,
     /// The line it was read from; 0 if it was built in memory.
     pub line: u32,
 }
@@ -294,8 +295,8 @@ impl Inst {
             operands: operands.into_iter().collect(),
             blocks: SmallVec::new(),
             name: None,
-            metadata: Vec::new(),
-            debug_records: Vec::new(),
+            metadata: ThinVec::new(),
+            debug_records: ThinVec::new(),
             line: 0,
         }
     }

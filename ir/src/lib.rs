@@ -41,6 +41,7 @@ pub use print::*;
 pub use read::*;
 pub use smallvec::{SmallVec, smallvec};
 pub use smol_str::SmolStr;
+pub use thin_vec::ThinVec;
 pub use types::*;
 pub use verify::{VerifyError, verify, verify_function};
 pub use version::*;

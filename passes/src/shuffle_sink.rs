@@ -117,7 +117,8 @@ fn sink_group(editor: &mut Editor, flow: &Flow, group: &[Candidate]) -> Vec<Inst
     let moved = editor.insert(place, apply(&source));
     let mut shuffles = Vec::new();
     for (member, &old) in group.iter().zip(&old) {
-        let shuffle = editor.insert(editor.next(old), Inst { debug_records: Vec::new(), ..editor[old].clone() });
+        let shuffle =
+            editor.insert(editor.next(old), Inst { debug_records: Default::default(), ..editor[old].clone() });
         editor.set_operand(Use { user: shuffle, index: 0 }, moved.into());
         editor.set_operand(member.start(), shuffle.into());
         editor.replace(member.moved.user, editor.operand(member.moved).clone());

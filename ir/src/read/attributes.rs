@@ -66,8 +66,11 @@ impl Reader<'_> {
         let Ok(number) = token.text.parse() else { return fail(token.offset, "an attribute group needs a number") };
         self.require(b'=')?;
         self.require(b'{')?;
-        let mut attrs: Vec<_> = self.pending.groups.remove(&number).unwrap_or_default().iter().cloned().collect();
+        let mut attrs = Vec::new();
         while !self.eat(b'}') {
+            if self.token.kind != Kind::String && is_reserved(self.word()) {
+                return self.expected("an attribute or `}`");
+            }
             attrs.push(self.attribute()?);
         }
         self.pending.groups.insert(number, attrs.into_iter().collect());
@@ -85,8 +88,8 @@ impl Reader<'_> {
     fn at_attribute(&self) -> bool {
         match self.token.kind {
             Kind::String => true,
-            Kind::Word if is_reserved(self.token.text) => false,
-            Kind::Word => self.token.line == self.previous_line || attribute_table::subject(self.token.text).is_some(),
+            Kind::Word if attribute_table::subject(self.token.text).is_some() => true,
+            Kind::Word => self.token.line == self.previous_line && !is_reserved(self.token.text),
             _ => false,
         }
     }
@@ -95,8 +98,7 @@ impl Reader<'_> {
         if self.token.kind == Kind::String {
             return Ok(Attr::String(self.text()?, self.eat(b'=').then(|| self.text()).transpose()?));
         }
-        let Some(token) = self.eat_kind(Kind::Word) else { return self.expected("an attribute") };
-        let word = token.text;
+        let word = self.advance().text;
         match word {
             "align" if !self.at(b'(') => {
                 self.eat(b'=');

@@ -6,7 +6,7 @@ use super::cursor::fail;
 use super::finish::Holder;
 use super::lexer::{Kind, Token};
 use super::{Parsed, Reader};
-use crate::{Block, BlockId, EntityRef, Function, InlineAsm, Inst, InstId, Name, Op, SmallVec, Type, Value};
+use crate::{Block, BlockId, EntityRef, Function, InlineAsm, Inst, InstId, Name, Op, SmallVec, ThinVec, Type, Value};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::fmt;
@@ -250,7 +250,7 @@ impl<'a> Reader<'a> {
     }
 
     fn statement(&mut self) -> Parsed<InstId> {
-        let mut debug_records = Vec::new();
+        let mut debug_records = ThinVec::new();
         while self.token.kind == Kind::Hash {
             debug_records.push(self.debug_record()?);
         }

@@ -46,7 +46,8 @@ fn errors_give_line_column_and_cause() {
             .replace(" start:", if line == "next:" { " fence seq_cst" } else { "" });
         assert_eq!(load(text).unwrap_err(), expected);
     }
-    let whole: [(&[u8], _); 5] = [
+    let whole: [(&[u8], _); 6] = [
+        (b"attributes #0 = { cold\ndeclare void @f()", "2:1: expected an attribute or `}`, found `declare`"),
         (b"define void @f() {\n  ret void", "2:11: expected an instruction, but the text ends"),
         (b"\n@s = global [1 x i8] c\"a", "2:23: this string has no closing quote"),
         (b"target datalayout = \"e-i32:12\"", "1:21: the data layout has a malformed part `i32:12`"),

@@ -57,7 +57,7 @@ fn only_forwards(editor: &Editor, at: Use) -> bool {
 fn sink(editor: &mut Editor, inst: InstId, uses: BTreeMap<BlockId, Vec<Use>>) {
     let is_convergent = crate::effects::is_convergent(editor.module, &editor[inst]);
     for (gate, uses) in uses {
-        let copy = lockstep_ir::Inst { debug_records: Vec::new(), ..editor[inst].clone() };
+        let copy = lockstep_ir::Inst { debug_records: Default::default(), ..editor[inst].clone() };
         let copy = editor.insert(editor.first_after_phis(gate), copy);
         for at in uses {
             if !editor.is_present(at.user) {

@@ -60,6 +60,7 @@ done:
 
 attributes #0 = { noinline alignstack=8 align=16 uwtable(sync) "no-value" "frame-pointer"="all" }
 attributes #1 = { nounwind vscale_range(1,4) }
+attributes #2 = { hot }
 attributes #2 = { cold }
 
 !list = !{!0, !1, !2}
