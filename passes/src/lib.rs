@@ -25,3 +25,6 @@ mod unroll;
 
 pub use pipeline::{Pass, Pipeline, PipelineError, Step};
 pub use rule_counts::RuleCounts;
+
+#[cfg(test)]
+mod tests;
