@@ -18,6 +18,19 @@ next:
   ret i8 %r
 }
 
+; fires: constant-branch
+; lacks: br
+define i8 @constant_condition(i8 %x) {
+entry:
+  %never = icmp ugt i8 3, 4
+  br i1 %never, label %then, label %end
+then:
+  br label %end
+end:
+  %r = phi i8 [ %x, %entry ], [ 1, %then ]
+  ret i8 %r
+}
+
 ; fires: dead-code
 ; lacks: %unused
 define i8 @cycle_of_dead_values(i8 %n) {

@@ -111,6 +111,20 @@ end:
   ret i32 %lanes
 }
 
+; fires: exact
+define i32 @loop_with_a_heart(i1 noundef %p) convergent {
+entry:
+  %outer = call token @llvm.experimental.convergence.entry()
+  br label %loop
+loop:
+  %first = phi i1 [ true, %entry ], [ false, %loop ]
+  %heart = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %outer) ]
+  %lanes = call i32 @llvm.amdgcn.ballot.i32(i1 %p) [ "convergencectrl"(token %heart) ]
+  br i1 %first, label %loop, label %end
+end:
+  ret i32 %lanes
+}
+
 ; stays
 define i32 @would_need_a_remainder(i32 noundef %n) convergent {
 entry:
@@ -166,6 +180,8 @@ end:
 }
 
 declare i32 @llvm.amdgcn.ballot.i32(i1)
+declare token @llvm.experimental.convergence.entry()
+declare token @llvm.experimental.convergence.loop()
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}

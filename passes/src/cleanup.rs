@@ -1,19 +1,28 @@
-//! Tidies up after other passes: unreachable blocks, trivial phis, constant arithmetic, dead code and needless jumps.
+//! Tidies up after other passes: unreachable blocks, trivial phis, constants, dead code and needless jumps.
 //!
-//! No branch is folded, since a block that falls out of a loop that way is run by other groups of lanes.
+//! A constant branch stays where loops and convergent calls meet, since a block that falls out of its loop with the
+//! dead edge is run by other groups of lanes.
 
 use crate::editor::Editor;
-use crate::effects::is_removable;
+use crate::effects::{has_convergent_calls, is_removable, must_lead_block};
 use crate::range::Range;
 use lockstep_ir::analysis::Cfg;
 use lockstep_ir::{Constant, Inst, InstId, Op, SecondaryMap, Type, Value};
 use rustc_hash::FxHashMap;
 
+/// A folded branch can make more constants. The limit keeps the time linear.
+const ROUNDS: usize = 8;
+
 pub fn run(editor: &mut Editor) {
     if editor.remove_unreachable() {
         editor.fire("unreachable");
     }
-    simplify(editor, |_| true);
+    for _ in 0..ROUNDS {
+        simplify(editor, |_| true);
+        if !fold_branches(editor) {
+            break;
+        }
+    }
     remove_dead_code(editor);
     merge_blocks(editor);
 }
@@ -68,6 +77,25 @@ pub fn fold_constants(inst: &Inst) -> Option<Value> {
     Some(Constant::int(width, Range::of_result(inst, &operands)?.only()?).into())
 }
 
+/// Says whether it folded any.
+fn fold_branches(editor: &mut Editor) -> bool {
+    let taken = |block| {
+        let branch = &editor[editor.terminator(block)];
+        let condition = branch.operands.first().filter(|_| branch.op == Op::Br)?.as_const()?.as_u64()?;
+        Some((block, usize::from(condition == 0)))
+    };
+    let (module, folds) = (editor.module, editor.blocks().into_iter().filter_map(taken).collect::<Vec<_>>());
+    if folds.is_empty() || has_convergent_calls(module, editor.function()) && !editor.flow().loops.is_empty() {
+        return false;
+    }
+    for (block, side) in folds {
+        editor.take_side(block, side);
+        editor.fire("constant-branch");
+    }
+    editor.remove_unreachable();
+    true
+}
+
 /// Keeps what has an effect and what that needs, so a cycle of unused phis goes too.
 fn remove_dead_code(editor: &mut Editor) {
     let insts = editor.reachable_insts();
@@ -92,7 +120,8 @@ fn merge_blocks(editor: &mut Editor) {
         let &[from] = cfg.predecessors(block) else { continue };
         let head = merged_into.get(&from).copied().unwrap_or(from);
         let jump = editor.terminator(head);
-        if editor[jump].op == Op::Br && editor[jump].blocks.len() == 1 && editor.phis(block).is_empty() {
+        let is_jump = editor[jump].op == Op::Br && editor[jump].blocks.len() == 1;
+if is_jump && !editor.insts(block).any(|id| editor[id].op == Op::Phi || must_lead_block(&editor[id])) {
             editor.move_rest(editor.first_after_phis(block), head);
             editor.erase(jump);
             merged_into.insert(block, head);

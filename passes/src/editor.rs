@@ -329,6 +329,15 @@ impl<'m> Editor<'m> {
         self.function.insts[terminator].blocks.iter_mut().filter(|to| **to == old).for_each(|to| *to = new);
     }
 
+    /// Turns the two-way branch that ends a block into a jump. Phis are left to [`Self::remove_unreachable`].
+    pub fn take_side(&mut self, block: BlockId, side: usize) {
+        self.update(self.terminator(block), |branch| {
+            branch.operands.clear();
+            branch.blocks.remove(1 - side);
+            branch.metadata.retain(|attachment| attachment.kind != "prof");
+        });
+    }
+
     /// Tells every phi, in one walk, that the edges from each key now start from its value.
     pub fn rename_edges(&mut self, renamed: &FxHashMap<BlockId, BlockId>) {
         for phi in self.blocks().into_iter().flat_map(|block| self.phis(block)).collect::<Vec<_>>() {

@@ -48,6 +48,11 @@ pub fn has_convergent_calls(module: &Module, function: &Function) -> bool {
     function.instructions().any(|(_, inst)| is_convergent(module, inst))
 }
 
+/// Whether the instruction is a convergence token that must stay the first convergent operation of its very block.
+pub fn must_lead_block(inst: &Inst) -> bool {
+    matches!(inst.intrinsic(), Some(Intrinsic::ConvergenceEntry | Intrinsic::ConvergenceLoop))
+}
+
 pub fn is_debug_call(inst: &Inst) -> bool {
     inst.intrinsic().is_some_and(Intrinsic::is_debug_info)
 }

@@ -15,6 +15,8 @@ pub enum Bug {
     SwapsAtIllegalWidths,
     SwapDropsMask,
     LeavesStalePhiEntries,
+    #[cfg(test)]
+    LeavesRemainder,
     ByvalIsNotCast,
     ByvalIsNotCopied,
 }

@@ -4,13 +4,15 @@
 //! convergent calls. In a full unrolling they share a copy, and the exit blocks stay single, so all groups are kept.
 
 mod closed_form;
+#[cfg(test)]
+mod planted_remainder;
 mod trip_count;
 
 use crate::editor::{Editor, Flow, Use};
 use crate::effects::has_convergent_calls;
 use crate::template::{Stamp, Template};
 use lockstep_ir::analysis::LoopId;
-use lockstep_ir::{BlockId, Metadata, Op, SecondaryMap, Type};
+use lockstep_ir::{Metadata, SecondaryMap, Type};
 use trip_count::{TripCount, trip_count};
 
 /// Loops that may run this often stay, unless the pipeline says otherwise.
@@ -22,6 +24,8 @@ const ROUNDS: usize = 8;
 
 pub fn run(editor: &mut Editor, below: u32) {
     editor.remove_unreachable();
+    #[cfg(test)]
+    planted_remainder::run(editor);
     for _ in 0..ROUNDS {
         let flow = editor.flow();
         let chosen = choose(editor, &flow, below);
@@ -110,6 +114,9 @@ fn exit_entries(editor: &Editor, flow: &Flow) -> SecondaryMap<LoopId, Vec<Use>> 
 /// The loop itself becomes the first iteration. Phi entries for the edges that go are left for the clean-up.
 fn unroll(editor: &mut Editor, flow: &Flow, id: LoopId, trips: &TripCount, exit_entries: &[Use]) {
     let (header, blocks) = (flow.loops[id].header, flow.loops.blocks(id));
+    for &latch in &flow.loops[id].latches {
+        editor.update(editor.terminator(latch), |branch| branch.metadata.retain(|hint| hint.kind != "llvm.loop"));
+    }
     let template = Template::of_blocks(editor, &blocks);
     let carried: Vec<_> = (editor.phis(header).into_iter())
         .flat_map(|phi| editor.operand_uses(phi))
@@ -134,21 +141,9 @@ fn unroll(editor: &mut Editor, flow: &Flow, id: LoopId, trips: &TripCount, exit_
             editor.redirect(previous.block(latch), previous.block(header), copy.block(header));
         }
         if stays {
-            take_side(editor, previous.block(trips.exiting), 1 - trips.exit);
+            editor.take_side(previous.block(trips.exiting), 1 - trips.exit);
         }
         previous = copy;
     }
-    take_side(editor, previous.block(trips.exiting), trips.exit);
-    for &latch in &flow.loops[id].latches {
-        editor.update(editor.terminator(latch), |branch| branch.metadata.retain(|hint| hint.kind != "llvm.loop"));
-    }
-}
-
-fn take_side(editor: &mut Editor, block: BlockId, side: usize) {
-    editor.update(editor.terminator(block), |branch| {
-        debug_assert_eq!(branch.op, Op::Br);
-        branch.operands.clear();
-        branch.blocks.remove(1 - side);
-        branch.metadata.retain(|attachment| attachment.kind == "dbg");
-    });
+    editor.take_side(previous.block(trips.exiting), trips.exit);
 }
