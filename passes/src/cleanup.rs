@@ -121,7 +121,7 @@ fn merge_blocks(editor: &mut Editor) {
         let head = merged_into.get(&from).copied().unwrap_or(from);
         let jump = editor.terminator(head);
         let is_jump = editor[jump].op == Op::Br && editor[jump].blocks.len() == 1;
-if is_jump && !editor.insts(block).any(|id| editor[id].op == Op::Phi || must_lead_block(&editor[id])) {
+        if is_jump && !editor.insts(block).any(|id| editor[id].op == Op::Phi || must_lead_block(&editor[id])) {
             editor.move_rest(editor.first_after_phis(block), head);
             editor.erase(jump);
             merged_into.insert(block, head);

@@ -28,14 +28,16 @@ pub fn run(editor: &mut Editor, budget: &mut Budget) {
     let caller_has_tokens = legality::has_tokens(editor.function());
     let mut callees = FxHashMap::default();
     let mut unsplittable = None;
-let mut continuations = FxHashMap::default();
+    let mut continuations = FxHashMap::default();
     // From the end, so that each split moves only the code since the last call.
     for call in editor.reachable_insts().into_iter().rev() {
         if must_lead_block(&editor[call]) {
- unsplittable = Some(editor.block_of(call));
-}
-let Some(callee) = module.callee(&editor[call]) else { continue };
-if unsplittable == Some(editor.block_of(call)) { continue; }
+            unsplittable = Some(editor.block_of(call));
+        }
+        let Some(callee) = module.callee(&editor[call]) else { continue };
+        if unsplittable == Some(editor.block_of(call)) {
+            continue;
+        }
         let body = callees.entry(&callee.name).or_insert_with(|| legality::Body::of(module, editor.header(), callee));
         if let Some(body) =
             body.filter(|body| body.size <= budget.0 && body.fits(editor, call, callee, caller_has_tokens))

@@ -8,6 +8,7 @@ mod limits;
 mod reading;
 mod round_trip;
 mod second_reader;
+mod uniformity;
 mod verifier;
 
 use lockstep_ir::{Module, read, verify};
