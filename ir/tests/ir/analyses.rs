@@ -48,6 +48,11 @@ fn a_dominator_is_on_every_path() {
             for &block in &function.order {
                 let dominates = candidate == entry || !around.contains(&block);
                 assert_eq!(dominators.dominates(candidate, block), dominates);
+                if cfg.is_reachable(candidate) && cfg.is_reachable(block) {
+                    let mut above = std::iter::successors(Some(block), |&below| dominators.immediate(below));
+                    let common = above.find(|&above| dominators.dominates(above, candidate));
+                    assert_eq!(Some(dominators.common(block, candidate)), common);
+                }
                 if let Some(parent) = dominators.immediate(block) {
                     assert_eq!(dominates && candidate != block, dominators.dominates(candidate, parent));
                     assert!(dominators.children(parent).contains(&block) && cfg.position(parent) < cfg.position(block));
