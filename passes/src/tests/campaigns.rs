@@ -19,9 +19,7 @@ fn profile(pass: Pass) -> Profile {
         Pass::Licm | Pass::Unroll => Profile::WaveLoop,
         Pass::LegalizeBool => Profile::Mask,
         Pass::CastPairs => Profile::Fp16,
-        Pass::SelectIntoOp => Profile::Float,
-        Pass::ExtractToTrunc => Profile::Vector,
-        Pass::BitIdioms => Profile::Int,
+        Pass::SelectIntoOp | Pass::ExtractToTrunc | Pass::BitIdioms => Profile::Idiom,
         Pass::LowerSwitch | Pass::Cleanup => Profile::Branch,
         Pass::Inline => Profile::Calls,
     }
@@ -29,7 +27,7 @@ fn profile(pass: Pass) -> Profile {
 
 /// Says whether the pipeline changed the seed's function, or gives the finding.
 fn try_seed(oracle: &mut Oracle, pipeline: &Pipeline, profile: Profile, seed: u64) -> Result<bool, String> {
-    let before = generate(seed, &Config::new(profile, LlvmVersion::LATEST));
+    let before = generate(seed, &Config { hazards: Some(true), ..Config::new(profile, LlvmVersion::LATEST) });
     let (mut after, mut counts) = (before.clone(), RuleCounts::default());
     pipeline.run(&mut after, &mut counts);
     let (name, last) = (Name::new(format!("f{seed}")), pipeline.steps().last().unwrap().pass);
@@ -120,7 +118,7 @@ fn a_short_campaign_catches_each_planted_bug() {
         (Pass::BitIdioms, Bug::SwapDropsMask, "miscompile"),
         (Pass::LowerSwitch, Bug::LeavesStalePhiEntries, "invalid output"),
         (Pass::Unroll, Bug::LeavesRemainder, "miscompile"),
-        (Pass::Inline, Bug::ByvalIsNotCast, "un"),
+        (Pass::Inline, Bug::ByvalIsNotCast, "unreadable output"),
         (Pass::Inline, Bug::ByvalIsNotCopied, "miscompile"),
     ];
     let mut missed = Vec::new();
