@@ -78,11 +78,13 @@ fn complaint(stderr: &str) -> Option<(Option<u32>, String, &str)> {
 
 /// The validator passes over the name of an extension that it does not know, and then stumbles on what that adds.
 fn is_due_to_an_extension(complaint: &str, extensions: &[String]) -> bool {
-    let unknown_word = complaint.starts_with("Invalid ") && [" operand: ", "opcode: "].iter().any(|words| complaint.contains(words));
+    let unknown_word =
+        complaint.starts_with("Invalid ") && [" operand: ", "opcode: "].iter().any(|words| complaint.contains(words));
     extensions.iter().any(|extension| {
         // The grammar lists Intel's instructions years before the validator learns their rules.
         let from_intel = ["SPV_INTEL_", "SPV_ALTERA_"].iter().any(|vendor| extension.starts_with(vendor));
-        let lifts_the_rule = LIFTED_RULES.iter().any(|(name, rule)| extension.ends_with(name) && complaint.contains(rule));
+        let lifts_the_rule =
+            LIFTED_RULES.iter().any(|(name, rule)| extension.ends_with(name) && complaint.contains(rule));
         unknown_word || (from_intel && complaint.contains("INTEL")) || lifts_the_rule
     })
 }
@@ -107,6 +109,9 @@ mod tests {
     fn a_reason_may_take_several_lines() {
         let stderr = "error: line 7: From the spec:\nIt must not.\n  %3 = OpVariable %2 Function\n\n";
         let (number, reason, instruction) = complaint(stderr).unwrap();
-        assert_eq!((number, &*reason, instruction.trim()), (Some(7), "From the spec: It must not.", "%3 = OpVariable %2 Function"));
+        assert_eq!(
+            (number, &*reason, instruction.trim()),
+            (Some(7), "From the spec: It must not.", "%3 = OpVariable %2 Function")
+        );
     }
 }

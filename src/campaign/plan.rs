@@ -2,6 +2,7 @@
 
 use super::corpus::Corpus;
 use super::{Batch, function_seed, pipelines};
+use crate::backend::Target;
 use crate::compiler::{Compiler, Pipeline};
 use anyhow::{Context, Result, ensure};
 use lockstep_generators::{Config, Profile, generate_batch};
@@ -25,6 +26,8 @@ pub struct Plan {
     pub profile: Profile,
     /// None to vary it.
     pub pipeline: Option<Pipeline>,
+    /// A back end, whose flags vary around `pipeline`.
+    pub target: Option<Target>,
     pub compilers: Vec<Compiler>,
     pub corpus: Option<Corpus>,
 }
@@ -56,9 +59,10 @@ impl Plan {
     fn slot(&self, number: u64, first: u64, count: u64) -> Slot {
         let mut rng = Pcg64::seed_from_u64(!function_seed(self.seed, number));
         let toolchains: Vec<_> = self.compilers.iter().map(|compiler| &compiler.toolchain).collect();
-        let (pipeline, suited) = match &self.pipeline {
-            Some(pipeline) => (pipeline.clone(), Profile::Default),
-            None => pipelines::draw(&mut rng, &toolchains),
+        let (pipeline, suited) = match (self.target, &self.pipeline) {
+            (Some(target), _) => (target.varied(rng.random(), &self.compilers[0].args), target.profile()),
+            (None, Some(pipeline)) => (pipeline.clone(), Profile::Default),
+            (None, None) => pipelines::draw(&mut rng, &toolchains),
         };
         let profile = match self.profile {
             // Two toolchains are also compared on what they accept and survive. Those batches are small, bar one kind.
@@ -77,7 +81,8 @@ impl Plan {
     /// The batch for `slot`, less the first `done` functions. With a corpus, every other one holds mutants.
     pub fn fill(&self, mut slot: Slot, done: usize) -> Result<Batch> {
         let oldest = self.compilers.iter().map(|compiler| compiler.toolchain.version()).min();
-        let config = Config::new(slot.profile, oldest.unwrap_or(LlvmVersion::LATEST));
+        let mut config = Config::new(slot.profile, oldest.unwrap_or(LlvmVersion::LATEST));
+        config.triple = self.target.map(|target| target.triple().into());
         let seeds: Vec<_> = slot.indices.clone().map(|index| function_seed(self.seed, index)).collect();
         let mutants = match &self.corpus {
             Some(corpus) if slot.rng.random() => corpus.mutants(&mut slot.rng, &seeds, &config, &self.compilers[0])?,

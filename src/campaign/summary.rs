@@ -68,7 +68,7 @@ pub struct Settings {
     pub builds: Vec<String>,
     /// None where the pipeline varies.
     pub passes: Option<String>,
-    pub target: Option<String>,
+    pub target: Option<crate::backend::Target>,
     pub args: Vec<String>,
     pub profile: Option<String>,
     pub seed: u64,
@@ -121,6 +121,13 @@ pub struct BatchHead {
 }
 
 impl Summary {
+    pub fn judged_anything(&self) -> bool {
+        // Machine code is `unsupported` once it has passed the only check that there is for it.
+        let machine_code = self.settings.target.is_some_and(|target| !target.is_spirv());
+        self.verdicts.count(|kind| kind != VerdictKind::Refused && (machine_code || kind != VerdictKind::Unsupported))
+            > 0
+    }
+
     /// Reads `out/summary.json`.
     pub fn load(out: &Path) -> Result<Self> {
         #[derive(Deserialize)]

@@ -20,6 +20,10 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
+const BATCH_SIZE: u64 = 200;
+/// A back end fails on many functions, and each failure costs another run on the rest of its batch.
+const BACK_END_BATCH_SIZE: u64 = 24;
+
 /// Run a campaign: generate functions, compile them, judge them and triage what fails
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,9 +62,9 @@ pub struct Args {
     /// The percentage of functions that go to the solver if testing leaves them open
     #[arg(long, value_name = "PERCENT", default_value_t = Settings::PROVE, value_parser = value_parser!(u8).range(..=100))]
     prove: u8,
-    /// How many functions one run of the compiler gets
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u64).range(1..=5000))]
-    batch_size: u64,
+    /// How many functions one run of the compiler gets [default: 200; for a back end 24]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=5000))]
+    batch_size: Option<u64>,
     /// Print one JSON object for each finding
     #[arg(long)]
     json: bool,
@@ -75,6 +79,7 @@ impl Args {
         let plan = self.plan()?;
         let settings = Settings {
             passes: self.compiler.passes.as_ref().map(Pipeline::to_string),
+            target: plan.target,
             profile: Some(plan.profile.to_string()),
             seed: self.seed,
             shard: self.shard.map(|shard| shard.to_string()),
@@ -109,6 +114,7 @@ impl Args {
         ensure!(self.llvm.len() <= 2, "give --llvm once, or twice for a stock and a patched toolchain");
         let toolchains = self.llvm.iter().map(|name| Toolchain::find(name)).collect::<Result<Vec<_>>>()?;
         let pipeline = self.compiler.pipeline();
+        let is_back_end = pipeline.as_ref().is_some_and(Pipeline::is_back_end);
         let mixed = toolchains.iter().any(Toolchain::is_rust) && !toolchains.iter().all(Toolchain::is_rust);
         ensure!(!mixed || pipeline.is_some(), "to compare `rust` with LLVM, give --passes that both have");
         let corpus = (!self.corpus.is_empty())
@@ -118,10 +124,11 @@ impl Args {
         let plan = Plan {
             seed: self.seed,
             count: self.count,
-            batch_size: self.batch_size,
+            batch_size: self.batch_size.unwrap_or(if is_back_end { BACK_END_BATCH_SIZE } else { BATCH_SIZE }),
             shard: self.shard.unwrap_or(Shard::WHOLE),
             profile: self.profile,
             pipeline,
+            target: self.compiler.target,
             compilers,
             corpus,
         };

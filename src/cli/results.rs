@@ -18,10 +18,9 @@ fn counts(summary: &Summary, finding: &Finding) -> bool {
 }
 
 pub fn status(Results { summary, findings }: &Results) -> Status {
-    let judged = summary.verdicts.count(|kind| !matches!(kind, VerdictKind::Unsupported | VerdictKind::Refused));
     if findings.iter().any(|(finding, _)| counts(summary, finding)) {
         Status::Finding
-    } else if judged == 0 || !summary.complete {
+    } else if !summary.judged_anything() || !summary.complete {
         Status::Undecided
     } else {
         Status::Ok

@@ -180,12 +180,13 @@ impl Campaign {
     }
 
     pub fn judged_any(&self) -> bool {
-        self.summary.verdicts.count(|kind| !matches!(kind, VerdictKind::Unsupported | VerdictKind::Refused)) > 0
+        self.summary.judged_anything()
     }
 
     /// The main settings, in the words of the command line.
     pub fn settings(&self) -> String {
         let Settings { command, llvm, passes, target, profile, seed, shard, .. } = &self.summary.settings;
+        let target = &target.map(|target| target.to_string());
         let seed = (command == "fuzz").then(|| seed.to_string());
         let options = [("passes", passes), ("target", target), ("profile", profile), ("seed", &seed), ("shard", shard)];
         let options = options.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
