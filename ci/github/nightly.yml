@@ -17,7 +17,7 @@ jobs:
         shard: [0, 1, 2, 3]
     steps:
       - uses: actions/checkout@v4
-      - run: ci/setup && cargo build --release --locked
+      - run: ci/setup 22 && cargo build --release --locked
       - name: Fuzz
         env:
           SHARD: ${{ matrix.shard }}
@@ -38,14 +38,14 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: ci/setup && cargo build --release --locked
+      - run: ci/setup 22 && cargo build --release --locked
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
           path: shards
           merge-multiple: true
       - name: Merge the shards
-        run: target/release/lockstep report shards/* --known ci/known-findings.toml --out report
+        run: target/release/lockstep report shards/* --out report
       - name: Show the summary
         if: always()
         run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"

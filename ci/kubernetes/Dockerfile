@@ -2,7 +2,7 @@
 FROM rust:1-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN ci/setup && cargo build --release --locked
+RUN ci/setup 22 && cargo build --release --locked
 
 FROM debian:bookworm-slim
 # Debian removes superseded builds from its archive, so a pinned one would stop installing.

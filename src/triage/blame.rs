@@ -98,7 +98,7 @@ fn guilty_step<'a>(probe: &mut Probe, whole: &Blame, steps: &'a [Step]) -> Optio
 /// Looks for a pipeline of only the pass `class` that fails on its input `before`.
 fn isolate(probe: &mut Probe, whole: Blame, class: &str, before: &str, classes: &[&str]) -> Result<Blame> {
     let legacy = legacy_name(class);
-    let leaves = if legacy.is_some() { Vec::new() } else { expand(&whole.compiler, &whole.input)? };
+    let leaves = if legacy.is_some() { Vec::new() } else { expand(probe, &whole.compiler, &whole.input)? };
     let mut bare = whole.compiler.clone();
     let names: Vec<_> = leaves.iter().map(Leaf::name).chain(classes.iter().copied().filter_map(legacy_name)).collect();
     for flags in [&mut bare.args, &mut bare.pipeline.flags] {
@@ -188,7 +188,7 @@ fn one_by_one(probe: &mut Probe, whole: Blame, leaves: &[Leaf]) -> Result<Blame>
 }
 
 /// The passes that `compiler` runs, with aliases such as `default<O2>` spelled out.
-fn expand(compiler: &Compiler, input: &Case) -> Result<Vec<Leaf>> {
+fn expand(probe: &Probe, compiler: &Compiler, input: &Case) -> Result<Vec<Leaf>> {
     let leaves = pipeline::parse(&compiler.pipeline.passes);
     if !leaves.is_empty() && !leaves.iter().any(Leaf::is_alias) {
         return Ok(leaves);
@@ -197,13 +197,16 @@ fn expand(compiler: &Compiler, input: &Case) -> Result<Vec<Leaf>> {
     printing.args.extend(["-print-pipeline-passes", "-disable-output"].map(String::from));
     // A target adds passes of its own.
     let text = lockstep_ir::Module { triple: input.module.triple.clone(), ..Default::default() }.to_string();
-    let printed = printing.run(&text, printing.limits(&text))?.stdout;
-    Ok(pipeline::parse(String::from_utf8_lossy(&printed).lines().next().unwrap_or_default()))
+    let printed = probe.memo.text((&printing, &text), || {
+        Ok(String::from_utf8_lossy(&printing.run(&text, printing.limits(&text))?.stdout).into())
+    })?;
+    Ok(pipeline::parse(printed.lines().next().unwrap_or_default()))
 }
 
 /// What the log calls the last pass that `compiler` runs on `input`.
 pub fn class_of(compiler: &Compiler, input: &Case) -> Result<Option<String>> {
-    Ok(trace(compiler, &input.text, Detail::Changes, false)?.pop().and_then(|step| step.class))
+    let last = |detail| Ok(trace(compiler, &input.text, detail, false)?.pop().and_then(|step| step.class));
+    last(Detail::Changes)?.map_or_else(|| last(Detail::EveryPass), |class| Ok(Some(class)))
 }
 
 /// `licm` for the legacy pass manager's `Loop Invariant Code Motion (licm)`.

@@ -1,6 +1,6 @@
 //! A reproducer in canonical form, and the measure that every step of a reduction must lower.
 
-use lockstep_ir::analysis::Cfg;
+use lockstep_ir::analysis::{Cfg, Dominators, Loops};
 use lockstep_ir::{BinaryOp, Constant, ConstantKind, Function, Inst, InstId, Module, Name, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -117,7 +117,7 @@ fn constant_detail(constant: &Constant) -> usize {
 
 fn hazards(function: &Function) -> usize {
     let undefined = function.instructions().filter(|(_, inst)| is_always_undefined(inst)).count();
-    undefined + unwritten_loads(function) + usize::from(can_get_stuck(function))
+    undefined + unwritten_loads(function) + endless_loops(function)
 }
 
 fn is_always_undefined(inst: &Inst) -> bool {
@@ -159,13 +159,15 @@ fn unwritten_loads(function: &Function) -> usize {
     loaded.iter().filter(|slot| !written.contains(slot)).count()
 }
 
-/// Whether some block has no path out of the function.
-fn can_get_stuck(function: &Function) -> bool {
+/// The loops that never end once they repeat, because no exit depends on an instruction.
+fn endless_loops(function: &Function) -> usize {
     let cfg = Cfg::new(function);
-    let mut pending: Vec<_> = function.order.iter().copied().filter(|&b| function.successors(b).is_empty()).collect();
-    let mut leaves: FxHashSet<_> = pending.iter().copied().collect();
-    while let Some(block) = pending.pop() {
-        pending.extend(cfg.predecessors(block).iter().filter(|&&from| leaves.insert(from)));
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let mut ending = FxHashSet::default();
+    for &block in &function.order {
+        let varies = function.terminator(block).is_some_and(|exit| exit.operands.iter().any(|v| v.as_inst().is_some()));
+        let leaves = |&id: &_| function.successors(block).iter().any(|&next| !loops.contains(id, next));
+        ending.extend(loops.innermost(block).filter(|id| varies && leaves(id)));
     }
-    leaves.len() < function.order.len()
+    loops.iter().count() - ending.len()
 }

@@ -79,7 +79,7 @@ impl Triage {
         };
         finding.function = diagnosis.function.as_ref().map(ToString::to_string);
         finding.found_with = invocation(&diagnosis.found_with);
-        finding.versions = versions(&mut probe, goal, case);
+        finding.versions = versions(&mut probe, goal, case, start);
         finding.original_instructions = count_instructions(&diagnosis.original);
         finding.fully_reduced = fully_reduced && evidence.is_some();
         Ok(Dossier { finding, files })
@@ -200,7 +200,7 @@ fn printed_output(compiler: &Compiler, case: &Case, symptom: &Symptom) -> Result
     Ok(finished.succeeded().then(|| String::from_utf8_lossy(&finished.stdout).into()))
 }
 
-fn versions(probe: &mut Probe, goal: &Goal, case: &Case) -> BTreeMap<String, Status> {
+fn versions(probe: &mut Probe, goal: &Goal, case: &Case, unreduced: &Case) -> BTreeMap<String, Status> {
     let own = &goal.compiler.toolchain;
     let follows_toolchain = probe.options.semantics == own.version();
     let others = if own.is_rust() { &[] } else { toolchain::installed() };
@@ -213,9 +213,16 @@ fn versions(probe: &mut Probe, goal: &Goal, case: &Case) -> BTreeMap<String, Sta
         let Some(outcome) = probe.judge_at_least_effort(&compiler, &case.module, &compiled, &case.roots) else {
             return Status::Undecided;
         };
+        // The reduction may have dropped what another version needs. Only a message can tell that it is the same bug.
+        let fails_unreduced = || {
+            !matches!(goal.symptom, Symptom::Miscompile | Symptom::Hang)
+                && matches!(compiler.compile(&unreduced.module), Ok(Compiled::Failed(failure))
+                    if Symptom::of_failure(&failure, &compiler).as_ref() == Some(&goal.symptom))
+        };
         match Symptom::of(&outcome, &compiler) {
             // Frames differ from build to build.
             Some(symptom) if symptom.kind() == goal.symptom.kind() => Status::Affected,
+            _ if fails_unreduced() => Status::Affected,
             Some(Symptom::Refused(_)) => Status::Refused,
             Some(_) => Status::FailsOtherwise,
             None if outcome.kind().holds() || goal.symptom != Symptom::Miscompile => Status::Unaffected,

@@ -20,12 +20,12 @@ pub use dossier::Dossier;
 
 use crate::compiler::{Compiled, Compiler, Pipeline};
 use crate::finding::Cause;
-use crate::outcome::Failure;
+use crate::outcome::{Failure, VerdictKind};
 use anyhow::Result;
 use blame::Blame;
 use case::Case;
 use lockstep_ir::{Module, Name};
-use lockstep_oracles::{Options, Oracle};
+use lockstep_oracles::{Effort, Options, Oracle};
 use probe::{Memo, Probe};
 use reduce::{Goal, reduce};
 use std::time::{Duration, Instant};
@@ -113,6 +113,8 @@ impl Triage {
 
         let (pattern, reduced) = if let Some(pattern) = blame.symptom.pattern() {
             (pattern.to_owned(), None)
+        } else if let Some(pattern) = convergence_pattern(&mut probe, &blame)? {
+            (pattern, None)
         } else {
             let mut reduced = shrink(&mut probe, &goal, start.clone())?;
             if blame.pass.is_none() {
@@ -127,7 +129,12 @@ impl Triage {
                 (blame.pass, blame.class, goal) = (Some(FOLDING.into()), None, folding);
                 reduced = shrink(&mut probe, &goal, reduced)?;
             }
-            (pattern::pattern(&reduced), Some((reduced, !probe.is_out_of_time())))
+            let pattern = self.memo.text((&goal.compiler, &reduced.text), || {
+                let compiled = goal.compiler.compile(&reduced.module)?;
+                let output = if let Compiled::Module(output, _) = &compiled { Some(&**output) } else { None };
+                Ok(pattern::pattern(&reduced, output))
+            })?;
+            (pattern, Some((reduced, !probe.is_out_of_time())))
         };
         Ok(Some(Diagnosis {
             cause: Cause { verdict: blame.symptom.kind(), pass: blame.pass, pattern },
@@ -176,12 +183,38 @@ fn confirm(probe: &mut Probe, hit: &Hit) -> Result<Option<(Case, Symptom, Option
     Ok(None)
 }
 
+/// The pattern, if the pass regrouped lanes and one lane alone shows no fault. Such functions are slow to judge, so
+/// their hits are grouped without a reduction.
+fn convergence_pattern(
+    probe: &mut Probe,
+    Blame { pass, compiler, input, symptom, .. }: &Blame,
+) -> Result<Option<String>> {
+    let source = &input.module;
+    let mut insts = case::definitions(source).flat_map(|function| function.instructions());
+    if *symptom != Symptom::Miscompile || pass.is_none() || !insts.any(|(_, inst)| pattern::is_convergent(source, inst))
+    {
+        return Ok(None);
+    }
+    let compiled = compiler.compile(source)?;
+    let Compiled::Module(output, _) = &compiled else { return Ok(None) };
+    if !pattern::moves_lanes(source, output) {
+        return Ok(None);
+    }
+    // At the effort that showed the failure.
+    let single = Options { lanes: Some(1), ..probe.options.clone() };
+    let usual = std::mem::replace(&mut probe.options, single);
+    let outcome = probe.judge(compiler, source, &compiled, &input.roots).map(|outcome| outcome.kind());
+    probe.options = usual;
+    let agrees = outcome.is_some_and(|kind| kind.holds() || kind == VerdictKind::Tested);
+    Ok(agrees.then(|| pattern::of_convergence(source, output)))
+}
+
 /// Reduces with proofs only while tests do not show the failure.
 fn shrink(probe: &mut Probe, goal: &Goal, case: Case) -> Result<Case> {
     if goal.symptom == Symptom::Miscompile {
         probe.symptom_at_least_effort(&goal.compiler, &case)?;
     } else {
-        probe.options.effort = lockstep_oracles::Effort::Test;
+        probe.options.effort = Effort::Test;
     }
     let timeout = probe.options.timeout;
     probe.options.timeout = timeout.min(PROOF_TIME);
@@ -201,6 +234,6 @@ fn shared_folding(probe: &mut Probe, goal: &Goal, case: &Case) -> Result<Option<
     }
     let folding = |compiler: &Compiler| compiler.with_pipeline(Pipeline::new(FOLDING));
     let goal = Goal { compiler: folding(&goal.compiler), control: goal.control.as_ref().map(folding), ..goal.clone() };
-    let symptom = probe.symptom_at_least_effort(&goal.compiler, case)?;
+    let symptom = probe.symptom(&goal.compiler, case)?;
     Ok(symptom.is_some_and(|symptom| goal.accepts(&symptom)).then_some(goal))
 }

@@ -1,25 +1,95 @@
 //! What the reduced reproducers of one bug have in common.
 //!
-//! A rewrite is seldom written for one type, predicate or opcode. It covers a family of them, so the pattern names only
-//! the families that the reduced input cannot do without.
+//! A rewrite is seldom written for one type, predicate or opcode, and what surrounds it only serves to make the fault
+//! visible. So the pattern names the families of the operations that the pass rewrote, and the unusual ingredients
+//! that the reduced input cannot do without.
 
 use super::case::{Case, definitions};
 use itertools::Itertools;
-use lockstep_ir::analysis::{Cfg, Dominators, Loops};
-use lockstep_ir::{BinaryOp, CastOp, Flags, Function, Inst, Module, Op};
+use lockstep_ir::{BinaryOp, CastOp, Constant, ConstantKind, Flags, Function, Inst, Module, Op, Value};
+use rustc_hash::FxHashSet;
 
-pub fn pattern(case: &Case) -> String {
-    let words = definitions(&case.module).flat_map(|function| words(&case.module, function));
-    Some(words.sorted().dedup().join(", ")).filter(|pattern| !pattern.is_empty()).unwrap_or("ret".into())
+/// `output` is what the guilty pass made of the reduced `case`, if that is well-formed.
+pub fn pattern(case: &Case, output: Option<&Module>) -> String {
+    let module = &case.module;
+    let insts = || definitions(module).flat_map(Function::instructions).map(|(_, inst)| inst);
+    // What goes wrong with `undef` or an annotation lies in how its bearer is understood, whichever fold relies on that.
+    let mut words: Vec<_> =
+        insts().filter_map(|inst| Some(format!("{} with {}", family(module, inst)?, rare_ingredient(inst)?))).collect();
+    if words.is_empty() {
+        let target = |function: &Function| output?.functions.get(&function.name);
+        let rewritten = definitions(module).flat_map(|function| rewritten(function, target(function)));
+        words.extend(rewritten.filter_map(|inst| family(module, inst)));
+        if words.iter().any(|word| word != "branch" && word != "phi") {
+            words.retain(|word| word != "branch" && word != "phi");
+        }
+        words.extend(insts().filter_map(|inst| flag_family(inst.flags)).map(String::from));
+    }
+    Some(words.iter().sorted().dedup().join(", ")).filter(|pattern| !pattern.is_empty()).unwrap_or("ret".into())
 }
 
-fn words(module: &Module, function: &Function) -> Vec<String> {
-    let cfg = Cfg::new(function);
-    let has_loop = !Loops::new(&cfg, &Dominators::new(&cfg)).is_empty();
-    let insts = || function.instructions().map(|(_, inst)| inst);
-    let flags = insts().filter_map(|inst| flag_family(inst.flags));
-    let words = insts().filter_map(|inst| family(module, inst));
-    words.chain(flags.chain(has_loop.then_some("loop")).map(String::from)).collect()
+/// The pattern of a miscompile that takes several lanes to show. It needs no reduction.
+pub fn of_convergence(source: &Module, output: &Module) -> String {
+    let change =
+        if convergent_calls(output).len() > convergent_calls(source).len() { "cloned" } else { "merged or moved" };
+    format!("convergent calls {change}")
+}
+
+/// Whether the pass changed the control flow or the place of a convergent call.
+pub fn moves_lanes(source: &Module, output: &Module) -> bool {
+    let edges = |module| -> Vec<_> {
+        let of_function = |function: &Function| {
+            let successors =
+                |&block| function.successors(block).iter().map(|&to| function.blocks[to].name.clone()).sorted();
+            function.order.iter().map(|block| successors(block).collect_vec()).collect_vec()
+        };
+        definitions(module).flat_map(of_function).collect()
+    };
+    convergent_calls(source) != convergent_calls(output) || edges(source) != edges(output)
+}
+
+/// The position of each one's block.
+fn convergent_calls(module: &Module) -> Vec<usize> {
+    let blocks = definitions(module).flat_map(|function| function.order.iter().map(move |&block| (function, block)));
+    let calls = blocks.enumerate().flat_map(|(position, (function, block))| {
+        let insts = function.blocks[block].insts.iter().map(|&id| &function.insts[id]);
+        insts.filter(|inst| is_convergent(module, inst)).map(move |_| position)
+    });
+    calls.collect()
+}
+
+/// A target's intrinsic may be declared without the attribute.
+pub fn is_convergent(module: &Module, inst: &Inst) -> bool {
+    module.call_has(inst, "convergent")
+        || inst.callee().is_some_and(|name| name.as_str().starts_with("llvm.") && inst.intrinsic().is_none())
+}
+
+/// The instructions of `source` that `target` does not have in the same block under the same name, or else all.
+fn rewritten<'a>(source: &'a Function, target: Option<&Function>) -> Vec<&'a Inst> {
+    fn places(function: &Function) -> impl Iterator<Item = (impl std::hash::Hash + Eq + use<>, &Inst)> {
+        function.order.iter().flat_map(move |&block| {
+            function.blocks[block].insts.iter().map(move |&id| {
+                let inst = &function.insts[id];
+                let first_type = inst.operands.first().map(|operand| function.type_of(operand));
+                let operation = (inst.op.keyword(), inst.callee().cloned(), inst.ty.clone(), first_type);
+                ((function.blocks[block].name.clone(), inst.name.clone(), operation), inst)
+            })
+        })
+    }
+    let kept: FxHashSet<_> = target.into_iter().flat_map(places).map(|(place, _)| place).collect();
+    let gone: Vec<_> = places(source).filter(|(place, _)| !kept.contains(place)).map(|(_, inst)| inst).collect();
+    if gone.iter().all(|inst| inst.is_terminator()) { places(source).map(|(_, inst)| inst).collect() } else { gone }
+}
+
+fn rare_ingredient(inst: &Inst) -> Option<&'static str> {
+    fn has_undef(constant: &Constant) -> bool {
+        *constant.kind() == ConstantKind::Undef || constant.parts().iter().any(has_undef)
+    }
+    if inst.operands.iter().filter_map(Value::as_const).any(has_undef) {
+        Some("undef")
+    } else {
+        (!inst.metadata.is_empty() && !inst.is_terminator()).then_some("metadata")
+    }
 }
 
 fn flag_family(flags: Flags) -> Option<&'static str> {
@@ -45,27 +115,10 @@ fn family(module: &Module, inst: &Inst) -> Option<String> {
         Op::Cast(CastOp::ZExt | CastOp::SExt) => "extension",
         Op::Cast(CastOp::FpToUi | CastOp::FpToSi) => "float to int",
         Op::Cast(CastOp::UiToFp | CastOp::SiToFp) => "int to float",
-        Op::Cast(cast) => return Some(cast.to_string()),
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => return Some(call_family(module, inst)),
-        Op::FNeg => "fneg",
-        Op::ICmp(_) => "icmp",
-        Op::FCmp(_) => "fcmp",
-        Op::Select => "select",
-        Op::Freeze => "freeze",
-        Op::Phi => "phi",
-        Op::ExtractElement => "extractelement",
-        Op::InsertElement => "insertelement",
-        Op::ShuffleVector => "shufflevector",
         Op::ExtractValue(_) | Op::InsertValue(_) => "aggregate",
-        Op::Alloca { .. } => "alloca",
-        Op::Load(_) => "load",
-        Op::Store(_) => "store",
-        Op::GetElementPtr(_) => "getelementptr",
         Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) => "atomic",
-        Op::Unreachable => "unreachable",
-        Op::IndirectBr => "indirectbr",
-        Op::Resume | Op::LandingPad { .. } | Op::Funclet(_) => "exception",
-        Op::VaArg => "va_arg",
+        other => other.keyword(),
     };
     Some(name.into())
 }

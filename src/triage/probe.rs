@@ -13,24 +13,47 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-/// The symptom, if any, of each case that was tried. It saves runs and changes no result.
+/// What earlier runs showed. It saves runs and changes no result.
 #[derive(Default)]
-pub struct Memo(Mutex<FxHashMap<u64, Option<Symptom>>>);
+pub struct Memo {
+    symptoms: Table<Option<Symptom>>,
+    texts: Table<String>,
+}
 
-impl Memo {
-    const CAPACITY: usize = 200_000;
+#[derive(Default)]
+struct Table<T>(Mutex<FxHashMap<u64, T>>);
 
-    fn get(&self, key: u64) -> Option<Option<Symptom>> {
+impl<T: Clone> Table<T> {
+    fn get(&self, key: u64) -> Option<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned()
     }
 
-    fn insert(&self, key: u64, symptom: Option<Symptom>) {
+    fn insert(&self, key: u64, value: T, capacity: usize) {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if known.len() >= Self::CAPACITY {
+        if known.len() >= capacity {
             known.clear();
         }
-        known.insert(key, symptom);
+        known.insert(key, value);
     }
+}
+
+impl Memo {
+    const SYMPTOMS: usize = 100_000;
+    const TEXTS: usize = 2_000;
+
+    /// What `work` gives, which must depend on `key` alone.
+    pub fn text(&self, key: impl Hash, work: impl FnOnce() -> Result<String>) -> Result<String> {
+        let key = digest(key);
+        let text = self.texts.get(key).map_or_else(work, Ok)?;
+        self.texts.insert(key, text.clone(), Self::TEXTS);
+        Ok(text)
+    }
+}
+
+fn digest(key: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    hasher.finish()
 }
 
 pub struct Probe<'a> {
@@ -91,7 +114,7 @@ impl Probe<'_> {
     /// As [`Self::symptom`], by [`Self::judge_at_least_effort`].
     pub fn symptom_at_least_effort(&mut self, compiler: &Compiler, case: &Case) -> Result<Option<Symptom>> {
         self.options.effort = Effort::Test;
-        if let Some(Some(symptom)) = self.memo.get(self.key(compiler, case)) {
+        if let Some(Some(symptom)) = self.memo.symptoms.get(self.key(compiler, case)) {
             return Ok(Some(symptom));
         }
         let outcome = self.judge_at_least_effort(compiler, &case.module, &compiler.compile(&case.module)?, &case.roots);
@@ -109,7 +132,7 @@ impl Probe<'_> {
     ) -> Result<Option<(usize, Symptom)>> {
         let (mut open, mut known) = (Vec::new(), None);
         for (index, case) in cases.iter().enumerate() {
-            match self.memo.get(self.key(compiler, case)) {
+            match self.memo.symptoms.get(self.key(compiler, case)) {
                 None => open.push((index, case)),
                 Some(Some(symptom)) if wanted(&symptom) => {
                     known = Some((index, symptom));
@@ -158,13 +181,11 @@ impl Probe<'_> {
     }
 
     pub fn remember(&self, compiler: &Compiler, case: &Case, symptom: Option<Symptom>) {
-        self.memo.insert(self.key(compiler, case), symptom);
+        self.memo.symptoms.insert(self.key(compiler, case), symptom, Memo::SYMPTOMS);
     }
 
     fn key(&self, compiler: &Compiler, case: &Case) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        (compiler, format!("{:?}", self.options), &case.roots, &case.text).hash(&mut hasher);
-        hasher.finish()
+        digest((compiler, format!("{:?}", self.options), &case.roots, &case.text))
     }
 }
 

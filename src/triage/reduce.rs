@@ -4,7 +4,7 @@
 //! alone. Each is lighter than the last, so the search ends.
 
 use super::case::Case;
-use super::edit::{STAGES, Stage};
+use super::edit::{self, Position};
 use super::probe::Probe;
 use super::symptom::Symptom;
 use crate::compiler::Compiler;
@@ -41,77 +41,52 @@ pub fn reduce(probe: &mut Probe, goal: &Goal, case: Case) -> Result<Case> {
     if goal.symptom == Symptom::Hang && !goal.careful {
         compiler.timeout /= 10;
     }
-    let mut reduction = Reduction { probe, goal, compiler, case };
-    'rounds: loop {
-        let before = reduction.case.weight;
-        for stage in STAGES {
-            if reduction.run(stage)? && stage.leaps {
-                continue 'rounds;
-            }
-        }
-        if reduction.case.weight == before {
-            return Ok(reduction.case);
+    let (mut case, mut position) = (case, Position::default());
+    while let Some(step) = next_step(probe, goal, &compiler, &case, position)? {
+        (position, case) = step;
+        if probe.options.effort == Effort::Prove {
+            probe.symptom_at_least_effort(&compiler, &case)?;
         }
     }
+    Ok(case)
 }
 
-struct Reduction<'a, 'p> {
-    probe: &'a mut Probe<'p>,
-    goal: &'a Goal,
-    compiler: Compiler,
-    case: Case,
-}
-
-impl Reduction<'_, '_> {
-    /// Goes once through the edits of `stage`. Says whether any was kept.
-    fn run(&mut self, stage: &Stage) -> Result<bool> {
-        let (before, mut start) = (self.case.weight, 0);
-        while let Some((number, smaller)) = self.next_step(stage, start)? {
-            self.case = smaller;
-            if self.probe.options.effort == Effort::Prove {
-                self.probe.symptom_at_least_effort(&self.compiler, &self.case)?;
-            }
-            if stage.leaps {
-                break;
-            }
-            // The edits before this one failed a moment ago, and get their next chance in the next round.
-            start = number.saturating_sub(2);
+fn next_step(
+    probe: &mut Probe,
+    goal: &Goal,
+    compiler: &Compiler,
+    case: &Case,
+    start: Position,
+) -> Result<Option<(Position, Case)>> {
+    let mut seen = FxHashSet::default();
+    let candidates = edit::candidates(case, start, compiler.pipeline.is_back_end());
+    let mut candidates = candidates.filter(|(_, candidate)| seen.insert(candidate.text.clone()));
+    // Only a miscompile shows in each function apart. Other failures take a bisection, so their batches start small.
+    let mut most = if goal.symptom == Symptom::Miscompile && !goal.careful { BATCH_CASES } else { 1 };
+    let (mut positions, mut batch) = (Vec::new(), Vec::<Case>::new());
+    while !probe.is_out_of_time() {
+        let mut size = 0;
+        while batch.len() < most && size < BATCH_SIZE {
+            let Some((position, candidate)) = candidates.next() else { break };
+            size += candidate.weight.size;
+            positions.push(position);
+            batch.push(candidate);
         }
-        Ok(self.case.weight < before)
-    }
-
-    fn next_step(&mut self, stage: &Stage, start: usize) -> Result<Option<(usize, Case)>> {
-        let Self { probe, goal, compiler, case } = self;
-        let mut seen = FxHashSet::default();
-        let candidates = stage.candidates(case, start, compiler.pipeline.is_back_end());
-        let mut candidates = candidates.filter(|(_, candidate)| seen.insert(candidate.text.clone()));
-        // Only a miscompile shows in each function apart. Other failures take a bisection, so their batches start small.
-        let mut most = if goal.symptom == Symptom::Miscompile && !goal.careful { BATCH_CASES } else { 1 };
-        let (mut numbers, mut batch) = (Vec::new(), Vec::<Case>::new());
-        while !probe.is_out_of_time() {
-            let mut size = 0;
-            while batch.len() < most && size < BATCH_SIZE {
-                let Some((number, candidate)) = candidates.next() else { break };
-                size += candidate.weight.size;
-                numbers.push(number);
-                batch.push(candidate);
-            }
-            if batch.is_empty() {
-                break;
-            }
-            let Some((index, _)) = probe.first_failing(compiler, &batch, &|symptom| goal.accepts(symptom))? else {
-                numbers.clear();
-                batch.clear();
-                most = if goal.careful { 1 } else { BATCH_CASES.min(most * 4) };
-                continue;
-            };
-            let control = goal.control.as_ref().map(|control| probe.symptom(control, &batch[index])).transpose()?;
-            if control.flatten().is_none() && !probe.is_out_of_time() {
-                return Ok(Some((numbers[index], batch.swap_remove(index))));
-            }
-            numbers.drain(..=index);
-            batch.drain(..=index);
+        if batch.is_empty() {
+            break;
         }
-        Ok(None)
+        let Some((index, _)) = probe.first_failing(compiler, &batch, &|symptom| goal.accepts(symptom))? else {
+            positions.clear();
+            batch.clear();
+            most = if goal.careful { 1 } else { BATCH_CASES.min(most * 4) };
+            continue;
+        };
+        let control = goal.control.as_ref().map(|control| probe.symptom(control, &batch[index])).transpose()?;
+        if control.flatten().is_none() && !probe.is_out_of_time() {
+            return Ok(Some((positions[index], batch.swap_remove(index))));
+        }
+        positions.drain(..=index);
+        batch.drain(..=index);
     }
+    Ok(None)
 }

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 /// How many frames name a crash. Deeper ones tell how the bug was reached, which varies.
 const FRAMES: usize = 2;
-/// LLVM prints at most 256 frames, so a trace this long was cut short.
-const OVERFLOW_DEPTH: usize = 250;
+/// A trace this long means that the stack ran out. LLVM prints up to 256 frames, of which the log may keep fewer.
+const OVERFLOW_DEPTH: usize = 128;
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")

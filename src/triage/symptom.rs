@@ -38,7 +38,7 @@ impl Symptom {
             FailureKind::Hang => Self::Hang,
             FailureKind::InvalidIr if back_end => Self::Illegal(signature::of_message(message)),
             FailureKind::InvalidIr => Self::IllFormed(Kind::InvalidIr, signature::of_message(message)),
-            FailureKind::Crash if !back_end && message.starts_with("LLVM ERROR: Broken ") => {
+            FailureKind::Crash if !back_end && message.contains("LLVM ERROR: Broken ") => {
                 Self::IllFormed(Kind::Crash, signature::of_message(log))
             }
             FailureKind::Crash => {

@@ -2,20 +2,26 @@
 
 use super::draft::{Draft, without};
 use super::{Edits, is_large};
+use crate::triage::pattern::is_convergent;
 use lockstep_ir::{Attr, Attrs, Flags, Function, Inst, Module, Op};
 
 pub fn drop_all(_: &Module, _: &Function, edits: &mut Edits) {
-    const PARTS: [fn(&mut Draft); 4] = [drop_metadata, drop_target, drop_attributes, drop_flags];
-    edits.add(|draft| {
-        PARTS.iter().for_each(|part| part(draft));
-        Some(())
-    });
-    for part in PARTS {
+    edits.add(|draft| drop_surroundings(draft).and(drop_flags(draft)));
+    edits.add(drop_surroundings);
+    edits.add(drop_flags);
+    for part in SURROUNDINGS {
         edits.add(move |draft| {
             part(draft);
             Some(())
         });
     }
+}
+
+const SURROUNDINGS: [fn(&mut Draft); 3] = [drop_metadata, drop_target, drop_attributes];
+
+pub fn drop_surroundings(draft: &mut Draft) -> Option<()> {
+    SURROUNDINGS.iter().for_each(|part| part(draft));
+    Some(())
 }
 
 fn drop_metadata(draft: &mut Draft) {
@@ -31,7 +37,7 @@ fn drop_metadata(draft: &mut Draft) {
 
 /// Passes learn from the triple that branches diverge, so convergent code keeps it.
 fn drop_target(draft: &mut Draft) {
-    if !has_convergent_call(draft) {
+    if !draft.keep_target && !has_convergent_call(draft) {
         (draft.module.triple, draft.module.data_layout) = (None, None);
     }
 }
@@ -52,8 +58,9 @@ fn drop_attributes(draft: &mut Draft) {
     });
 }
 
-fn drop_flags(draft: &mut Draft) {
+pub fn drop_flags(draft: &mut Draft) -> Option<()> {
     draft.function.insts.values_mut().for_each(|inst| inst.flags = Flags::empty());
+    Some(())
 }
 
 pub fn drop_each(module: &Module, function: &Function, edits: &mut Edits) {
@@ -90,7 +97,7 @@ pub fn drop_each(module: &Module, function: &Function, edits: &mut Edits) {
             Some(())
         });
     }
-    edits.add(|draft| (!has_convergent_call(draft)).then(|| draft.module.triple = None));
+    edits.add(|draft| (!draft.keep_target && !has_convergent_call(draft)).then(|| draft.module.triple = None));
 }
 
 /// The attributes of the function and of its calls, and last, with `signature`, those that its callers must match.
@@ -116,8 +123,5 @@ fn is_optional(attr: &Attr, convergent: bool) -> bool {
 fn has_convergent_call(draft: &Draft) -> bool {
     let others = draft.module.functions.values();
     let mut insts = others.chain([&draft.function]).flat_map(Function::instructions);
-    insts.any(|(_, inst)| {
-        draft.module.call_has(inst, "convergent")
-            || inst.callee().is_some_and(|name| name.as_str().starts_with("llvm.") && inst.intrinsic().is_none())
-    })
+    insts.any(|(_, inst)| is_convergent(&draft.module, inst))
 }

@@ -16,15 +16,17 @@ pub struct Draft<'a> {
     pub function: Function,
     /// Whether the function's name and signature may change.
     pub free: bool,
+    /// Whether the triple and the data layout must stay, as a back end needs them.
+    pub keep_target: bool,
     before: &'a Function,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(case: &Case, function: &'a Function, free: bool) -> Self {
+    pub fn new(case: &Case, function: &'a Function, free: bool, keep_target: bool) -> Self {
         let mut module = case.module.clone();
         let placeholder = Function::new(function.name.clone(), Type::Void, []);
         let own = std::mem::replace(&mut module.functions[&function.name], placeholder);
-        Self { module, roots: case.roots.clone(), function: own, free, before: function }
+        Self { module, roots: case.roots.clone(), function: own, free, keep_target, before: function }
     }
 
     /// A value about which nothing is known: a new argument, or zero if the signature is fixed.

@@ -35,6 +35,10 @@ pub fn narrow_vectors(_: &Module, function: &Function, edits: &mut Edits) {
     }
 }
 
+pub fn scalarize(draft: &mut Draft) -> Option<()> {
+    Narrowing { from: None, to: None, offset: 0 }.apply(draft)
+}
+
 impl Narrowing {
     fn affects(self, ty: &Type) -> Option<u32> {
         ty.lanes().filter(|&lanes| self.from.is_none_or(|from| from == lanes))

@@ -125,6 +125,20 @@ pub fn simplify_operands(module: &Module, function: &Function, edits: &mut Edits
     }
 }
 
+/// Makes every number an argument.
+pub fn free_constants(draft: &mut Draft) -> Option<()> {
+    let before = draft.function.clone();
+    for (id, inst) in before.instructions() {
+        for (index, operand) in inst.operands.iter().enumerate() {
+            let number = operand.as_const().filter(|constant| constant.symbol().is_none());
+            if let Some(number) = number.filter(|_| may_vary(&draft.module, inst, index)) {
+                draft.function.insts[id].operands[index] = draft.fresh(number.ty())?;
+            }
+        }
+    }
+    Some(())
+}
+
 /// False for callees and for operands that must be literals.
 fn may_vary(module: &Module, inst: &Inst, index: usize) -> bool {
     match &inst.op {
