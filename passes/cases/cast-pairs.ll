@@ -51,6 +51,14 @@ define float @bfloat_by_way_of_double(bfloat %x) {
 }
 
 ; stays
+define half @another_user_sees_the_choice(half %x, ptr %p) {
+  %a = fpext nsz half %x to float
+  store float %a, ptr %p
+  %b = fptrunc float %a to half
+  ret half %b
+}
+
+; stays
 define half @rounds_twice(double %x) {
   %a = fptrunc double %x to float
   %b = fptrunc float %a to half

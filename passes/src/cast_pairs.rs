@@ -22,8 +22,12 @@ pub fn run(editor: &mut Editor) {
 /// Returns the new cast, if the pair needed one.
 fn fold(editor: &mut Editor, id: InstId) -> Option<InstId> {
     let Op::Cast(second) = editor[id].op else { return None };
-    let (_, inner) = editor.definition(&editor[id].operands[0])?;
+    let (inner_id, inner) = editor.definition(&editor[id].operands[0])?;
     let Op::Cast(first) = inner.op else { return None };
+    // Such a cast chooses a NaN's bits, or with `nsz` a zero's sign, and all its users must see the same choice.
+    if matches!(first, FpExt | FpTrunc) && editor.use_count(inner_id) > 1 {
+        return None;
+    }
     let (source, to) = (inner.operands[0].clone(), editor[id].ty.clone());
     let (rule, op) = combine(editor, [first, second], [&editor.type_of(&source), &inner.ty, &to])?;
     let folded = editor.before(id).cast(op, source.clone(), to);
