@@ -16,7 +16,9 @@ const CAST: u64 = 1 << 63;
 pub const UNTRACED: u64 = 1 << 62;
 /// The tag of a byte that the environment wrote, which may be part of a pointer.
 pub const FOREIGN_BYTE: u64 = 1 << 61;
-pub const PARAMETER_TAGS: u32 = 61;
+/// The tag of such a byte once `memcpy` has moved it.
+pub const COPIED_BYTE: u64 = 1 << 60;
+pub const PARAMETER_TAGS: u32 = 60;
 
 #[derive(Default)]
 pub(super) struct Escapes {

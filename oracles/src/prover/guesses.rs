@@ -14,7 +14,10 @@ pub fn guess_choices(g: &Graph, goal: Term, is_open: impl Fn(Term) -> bool) -> F
         }
     }
     let mut guesser = Guesser { g, open, visited: FxHashSet::default(), guesses: FxHashMap::default() };
-    for &term in cone.iter().rev() {
+    // An equation with a constant is more often a side condition than the comparison with the target.
+    let (tests, comparisons): (Vec<Term>, Vec<Term>) =
+        cone.iter().rev().partition(|&&term| g.node(term).operands().iter().any(|&operand| g.is_const(operand)));
+    for term in comparisons.into_iter().chain(tests) {
         let node = g.node(term);
         if let (Op::Eq | Op::Xor, 1, &[a, b]) = (node.op, node.width, node.operands()) {
             match (guesser.open.contains(&a), guesser.open.contains(&b)) {

@@ -5,7 +5,9 @@
 //! attempt, which cuts nothing, can refute the claim. Lemmas are cached by shape.
 
 mod abstraction;
+mod circuit;
 mod cuts;
+mod gates;
 mod guesses;
 mod lemma;
 mod polynomials;

@@ -1,6 +1,7 @@
-//! Decides formulas over free variables: by random trials, by trying every input, or by Z3.
+//! Decides formulas over free variables: by random trials, by trying every input, as a circuit, or by Z3.
 
 use super::abstraction::without_heavy_operations;
+use super::circuit;
 use super::guesses::guess_choices;
 use super::z3::{Answer, Solver};
 use crate::term::{Bits, FALSE, Graph, Simulation, TRUE, Term, mask};
@@ -10,10 +11,13 @@ use std::time::{Duration, Instant};
 
 const RANDOM_TRIALS: usize = 96;
 const EXHAUSTIVE_BATCH: usize = 512;
-/// Trying every input beats Z3 up to this many node evaluations, or this many if Z3 would have to build floats or dividers.
-const CHEAP_EXHAUSTION: u64 = 1 << 20;
+/// Trying every input beats a solver up to this many node evaluations, or this many if it would have to build floats or dividers.
+const CHEAP_EXHAUSTION: u64 = 1 << 17;
 const WORTHWHILE_EXHAUSTION: u64 = 1 << 24;
-const MOST_PICKS: usize = 96;
+const MOST_PICKS: usize = 256;
+/// Z3 does better on what takes longer than the first, and gets nothing done in less than the second.
+const LONGEST_CIRCUIT_SEARCH: Duration = Duration::from_millis(250);
+const SHORTEST_SOLVER_CALL: Duration = Duration::from_millis(12);
 
 pub type Assignment = FxHashMap<Term, Bits>;
 
@@ -136,7 +140,16 @@ impl Search {
         } else if budget.is_spent() {
             return Decision::Unknown;
         }
-        match self.solver.satisfy(g, g.not(goal), budget.remaining()) {
+        let formula = g.not(goal);
+        let cone = if formula > goal { [&cone[..], &[formula]].concat() } else { cone };
+        let answer =
+            match circuit::satisfy(g, formula, &cone, budget.share(0.5).at_most(LONGEST_CIRCUIT_SEARCH).deadline) {
+                Answer::Unknown if budget.remaining() >= SHORTEST_SOLVER_CALL => {
+                    self.solver.satisfy(g, formula, budget.remaining())
+                }
+                answer => answer,
+            };
+        match answer {
             Answer::Unsatisfiable => Decision::Holds,
             Answer::Satisfiable(model) if assigned(g, &[goal], &model)[0] == FALSE => Decision::Fails(model),
             _ => Decision::Unknown,

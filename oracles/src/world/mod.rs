@@ -68,7 +68,7 @@ impl World {
             activity: dice.with(4).pick(&[0, 8, 16, 16]),
             mischief: rate(5, &[0, 0, 0, 3]),
             has_aliases: index % 3 == 2,
-            has_small_objects: rate(6, &[0, 0, 0, 0, 0, 1]) != 0,
+            has_small_objects: rate(6, &[0, 0, 0, 0, 1]) != 0,
             has_full_wave: index < PLAIN_WORLDS || dice.with(7).chance(10),
             varies_choices: index >= PLAIN_WORLDS && index % 2 == 1,
             answers: Rc::default(),
@@ -165,7 +165,9 @@ impl World {
         match Block::of(block) {
             Block::Null => 0,
             Block::Global(_) => start_of(block),
-            _ if self.has_small_objects => start_of(block),
+            _ if self.has_small_objects => {
+                start_of(block).wrapping_add_signed(dice.with(9).pick(&[0, 0, 0, 0, -1, -4, 1, 4, 8]))
+            }
             _ if self.has_aliases => {
                 start_of(block) + USUAL_OFFSET + self.dice.with(9).pick(&[0, 4, 16, 64]) * dice.below(3)
             }

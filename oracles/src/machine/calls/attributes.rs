@@ -91,7 +91,8 @@ impl Machine<'_, '_> {
         };
         let pointer = self.well_defined(scalar, "poison or undef where a dereferenceable pointer is promised");
         let is_null = if may_be_null { self.is_null(space, pointer) } else { g.bool(size == 0) };
-        let holds = g.or(is_null, self.is_dereferenceable(space, pointer, g.int(64, size)));
+        let is_freed = self.is_freed(pointer.block);
+        let holds = g.or(is_null, g.and_not(self.is_dereferenceable(space, pointer, g.int(64, size)), is_freed));
         self.undefined_if(g.not(holds), "a pointer that is not dereferenceable as promised");
         Ok(pointer)
     }

@@ -2,7 +2,7 @@
 
 use super::block::{self, Block};
 use super::{Location, Memory, Span, State};
-use crate::machine::addresses::FOREIGN_BYTE;
+use crate::machine::addresses::{COPIED_BYTE, FOREIGN_BYTE};
 use crate::machine::{Kind, Mode, NO_BLOCK, Scalar, Value};
 use crate::scene::Contents;
 use crate::term::{FALSE, Source, Symbol, TRUE, Term};
@@ -177,8 +177,10 @@ impl Memory<'_> {
             certain = g.and(same_bits, g.or(same_block, is_plain));
             // Compilers copy pointers as integers, merge equal constants, and lay out the stack as they like.
             let is_constant = |block: Term| holds(block, &|leaf| self.is_constant(leaf));
-            let is_unsettled =
-                g.or(on_stack(source.block), g.and(is_constant(source.block), is_constant(target.block)));
+            let is_unsettled = g.or(
+                on_stack(source.block),
+                g.all([g.not(same_block), is_constant(source.block), is_constant(target.block)]),
+            );
             possible = g.or(if kind.is_some() { certain } else { same_bits }, is_unsettled);
             if self.mode == Mode::Replay {
                 let both_on_stack = g.and(on_stack(source.block), on_stack(target.block));
@@ -188,7 +190,7 @@ impl Memory<'_> {
         if kind.is_none() {
             // A byte that is copied as a number loses any provenance that it had.
             let keeps_provenance = g.or(self.has_tag(target.tags, FOREIGN_BYTE), g.ne(target.block, NO_BLOCK));
-            certain = g.and(certain, g.implies(self.has_tag(source.tags, FOREIGN_BYTE), keeps_provenance));
+            certain = g.and(certain, g.implies(self.has_tag(source.tags, COPIED_BYTE), keeps_provenance));
         }
         let allowed = |matches: Term| g.or(source.poison, g.and_not(matches, target.poison));
         Refinement { certain: allowed(certain), possible: allowed(possible) }

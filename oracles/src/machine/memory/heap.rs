@@ -25,7 +25,7 @@ impl Machine<'_, '_> {
         Span { block: self.g.int(32, block::FREED.into()), offset: self.g.resize(leaf, 64), size: 1, align: 1 }
     }
 
-    pub(super) fn is_freed(&mut self, block: Term) -> Term {
+    pub(in crate::machine) fn is_freed(&mut self, block: Term) -> Term {
         if !self.has_freed {
             return FALSE;
         }

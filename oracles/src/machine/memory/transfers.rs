@@ -2,6 +2,7 @@
 
 use super::access::Request;
 use super::{Content, block};
+use crate::machine::addresses::{COPIED_BYTE, FOREIGN_BYTE};
 use crate::machine::control::Frame;
 use crate::machine::operations::Operand;
 use crate::machine::structure::marked_alloca;
@@ -79,7 +80,11 @@ impl<'a> Machine<'_, 'a> {
                 self.write_bytes(TRUE, to, smallvec![args[1].value[0]; length as usize], request(0).align)
             }
             (Some(length), Some(from)) => {
-                let bytes = self.read_bytes(from, length as u32, request(1).align);
+                let mut bytes = self.read_bytes(from, length as u32, request(1).align);
+                for byte in &mut bytes {
+                    byte.tags =
+                        g.ite(self.has_tag(byte.tags, FOREIGN_BYTE), g.int(64, FOREIGN_BYTE | COPIED_BYTE), byte.tags);
+                }
                 self.write_bytes(TRUE, to, bytes, request(0).align);
             }
             (None, None) => self.write(TRUE, to, &Content::Fill { byte: args[1].value[0], length }),
