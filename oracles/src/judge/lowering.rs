@@ -30,7 +30,7 @@ impl<'a> Lowering<'a> {
         let obligations = if source.is_surely_undefined {
             Vec::new()
         } else {
-            obligations(&mut stage, &source, &target, &|_, _| false)
+            obligations(&mut stage, &source, &target, &|_, _| false).ok_or(Stop::TooLarge)?
         };
         Ok(Self { g, stage, source, target, obligations })
     }

@@ -40,6 +40,9 @@ const FIRST_UNROLL: u32 = 4;
 const LARGEST_UNROLL: u32 = 64;
 const MOST_LOWERED_STEPS: u32 = 50_000;
 
+const MOST_SAMPLED_VALUES: usize = 8_000_000;
+const FEWEST_SAMPLES: usize = 16;
+
 /// What each effort spends on inputs.
 struct Allowance {
     samples: u64,
@@ -48,10 +51,13 @@ struct Allowance {
     long_runs: u64,
     full_waves: u64,
     most_lanes: u32,
+    most_terms: usize,
 }
 
-const TESTING: Allowance = Allowance { samples: 64, false_leads: 3, long_runs: 1, full_waves: 0, most_lanes: 8 };
-const PROVING: Allowance = Allowance { samples: 192, false_leads: 6, long_runs: 6, full_waves: 2, most_lanes: 64 };
+const TESTING: Allowance =
+    Allowance { samples: 64, false_leads: 3, long_runs: 1, full_waves: 0, most_lanes: 8, most_terms: 12_000 };
+const PROVING: Allowance =
+    Allowance { samples: 192, false_leads: 6, long_runs: 6, full_waves: 2, most_lanes: 64, most_terms: 1_000_000 };
 
 /// The time for each lemma of a sweep, and for the whole round, as shares of the function's budget.
 const ROUNDS: [(f32, f32); 2] = [(0.02, 0.25), (0.25, 1.0)];
@@ -110,6 +116,7 @@ impl<'a> Trial<'_, 'a> {
             unroll: options.unroll.unwrap_or(FIRST_UNROLL),
             abstracts_loops: false,
             most_steps: MOST_LOWERED_STEPS,
+            most_terms: self.allowance.most_terms,
             records_values: false,
             deadline: Some(self.budget.deadline),
         };
@@ -205,6 +212,8 @@ impl<'a> Trial<'_, 'a> {
             };
             conditions = g.substitute(&conditions, |variable| choices.is_open(variable).then(|| guessed(variable)));
         }
+        // Every sample is a column of the whole graph.
+        self.samples.keep_first((MOST_SAMPLED_VALUES / g.size()).max(FEWEST_SAMPLES));
         self.agreed = self.agreed.max(self.samples.satisfying(g, conditions[1]).len() as u32);
         let mut leads = self.samples.satisfying(g, conditions[0]);
         if leads.is_empty() {
@@ -356,7 +365,7 @@ impl<'a> Trial<'_, 'a> {
     /// More samples, for when the solver is not getting anywhere.
     fn test_further(&mut self, lowering: &Lowering<'a>) -> Step {
         let first = self.samples.worlds.len() as u64;
-        let count = (4_000_000 / self.g.size() as u64).clamp(1, 8 * first);
+        let count = 8 * first;
         let (agreed, usual) = (
             std::mem::take(&mut self.agreed),
             std::mem::replace(&mut self.samples, Samples::new(&self.palette, first..first + count)),

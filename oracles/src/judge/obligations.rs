@@ -7,6 +7,8 @@ use crate::machine::{
 use crate::term::{FALSE, Graph, TRUE, Term};
 use rustc_hash::FxHashSet;
 
+/// With more events than this, the n-th of one side is compared only with the n-th of the other if their callees agree.
+const MOST_CROSSED_EVENTS: usize = 6;
 /// Longer stores are checked for races as a whole.
 const MOST_RACING_BYTES: u64 = 64;
 
@@ -55,13 +57,13 @@ impl Obligation {
     }
 }
 
-/// `is_contested` names the bytes, by block and offset, that no one lane decides.
+/// `is_contested` names the bytes, by block and offset, that no one lane decides. None if there are too many.
 pub fn obligations(
     stage: &mut Stage,
     source: &Run,
     target: &Run,
     is_contested: &dyn Fn(Term, Term) -> bool,
-) -> Vec<Obligation> {
+) -> Option<Vec<Obligation>> {
     let g = stage.g;
     let mut list = List { g, stage, obligations: Vec::new(), lane: 0, is_contested };
     let in_source: FxHashSet<Term> = source.undefined.iter().map(|cause| cause.condition).collect();
@@ -72,7 +74,7 @@ pub fn obligations(
         }
     }
     if target.is_surely_undefined {
-        return list.obligations;
+        return Some(list.obligations);
     }
     for (lane, (ours, theirs)) in
         source.lanes.iter().zip(&target.lanes).enumerate().filter(|(_, (ours, _))| ours.enters != FALSE)
@@ -82,8 +84,7 @@ pub fn obligations(
         list.events(ours, theirs, g.not(target.exceeded));
         list.compare_numbers(About::EventCount, completes, ours.history.events, theirs.history.events);
         list.compare_numbers(About::Ending, completes, ours.ending, theirs.ending);
-        let views = [(ours, source), (theirs, target)]
-            .map(|(lane, run)| View::of_caller(lane.history.memory, lane.writes.len(), &run.captured));
+        let views = [(ours, source), (theirs, target)].map(|(lane, run)| View::of_caller(lane, &run.captured));
         let ends_as = |ending: Ending| g.and(completes, g.eq(ours.ending, ending.term(g)));
         let is_undef = theirs.result.iter().any(|scalar| scalar.has_undef(g));
         for (results, their_results) in [(&ours.result, &theirs.result), (&ours.result_again, &theirs.result_again)]
@@ -102,7 +103,7 @@ pub fn obligations(
         });
     }
     list.footprints(source, target);
-    list.obligations
+    list.stage.has_room().then_some(list.obligations)
 }
 
 struct List<'l, 'a> {
@@ -157,6 +158,17 @@ impl List<'_, '_> {
 
     fn events(&mut self, ours: &LaneRun, theirs: &LaneRun, completes: Term) {
         let g = self.g;
+        let is_parallel = ours.events.len() == theirs.events.len()
+            && ours.events.iter().zip(&theirs.events).all(|(a, b)| a.call.matches_in_form(&b.call));
+        let is_symbolic = ours.events.iter().any(|event| !g.is_const(event.guard));
+        if is_parallel && is_symbolic && ours.events.len() > MOST_CROSSED_EVENTS {
+            // It is enough that each event happens exactly when its counterpart does.
+            for (position, (event, their_event)) in ours.events.iter().zip(&theirs.events).enumerate() {
+                self.require(About::Call(position), completes, g.eq(event.guard, their_event.guard));
+                self.event_pair(position, g.and(completes, event.guard), [event, their_event], [ours, theirs]);
+            }
+            return;
+        }
         // An event that the other side makes on the same path and at the same place can coincide with no other.
         let places =
             |lane: &LaneRun| lane.events.iter().map(|event| (event.guard, event.index)).collect::<FxHashSet<_>>();
@@ -166,7 +178,7 @@ impl List<'_, '_> {
                 let [place, their_place] = [event, their_event].map(|event| (event.guard, event.index));
                 let is_taken = place != their_place && (common.contains(&place) || common.contains(&their_place));
                 let coincide = if is_taken { FALSE } else { g.eq(event.index, their_event.index) };
-                if coincide != FALSE {
+                if coincide != FALSE && self.stage.has_room() {
                     self.event_pair(
                         position,
                         g.all([coincide, completes, event.guard, their_event.guard]),

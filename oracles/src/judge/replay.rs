@@ -17,6 +17,8 @@ use std::time::Duration;
 /// A replay may finish this long after the deadline: a counterexample that came in time deserves one.
 const GRACE: Duration = Duration::from_millis(250);
 
+const MOST_TERMS: usize = 1_000_000;
+
 pub enum Replayed {
     Refuted(Box<Witness>),
     ModelDependent(&'static str, Box<Witness>),
@@ -46,6 +48,7 @@ pub fn settings(scene: &Scene, lanes: u32, most_steps: u32) -> Settings {
         unroll,
         abstracts_loops: false,
         most_steps,
+        most_terms: MOST_TERMS,
         records_values: true,
         deadline: None,
     }
@@ -54,7 +57,7 @@ pub fn settings(scene: &Scene, lanes: u32, most_steps: u32) -> Settings {
 pub fn replay(scene: &Scene, world: &World, lanes: u32, search: &mut Search, budget: Budget) -> Replayed {
     let budget = Budget { deadline: budget.deadline + GRACE };
     let (g, answers) = recording_graph(world);
-    let most_steps = if scene.options.effort == Effort::Test { 4_000 } else { 20_000 };
+    let most_steps = if scene.options.effort == Effort::Test { 2_000 } else { 20_000 };
     let mut stage = Stage::new(
         &g,
         scene,
@@ -69,8 +72,11 @@ pub fn replay(scene: &Scene, world: &World, lanes: u32, search: &mut Search, bud
     stage.settings.most_steps *= 4;
     let Ok(target) = stage.run(Some(&source), None, &[]) else { return Replayed::Inconclusive };
     let races = Races::of(&g, &source, &target);
-    let mut obligations =
-        obligations(&mut stage, &source, &target, &|block, offset| races.is_contested(&g, block, offset));
+    let Some(mut obligations) =
+        obligations(&mut stage, &source, &target, &|block, offset| races.is_contested(&g, block, offset))
+    else {
+        return Replayed::Inconclusive;
+    };
     obligations.extend(races.introduced(&stage, &source, &target));
     let holds = g.all(obligations.iter().map(|obligation| obligation.possibly_holds(&g)));
     let is_moot = g.any([

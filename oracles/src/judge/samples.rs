@@ -20,6 +20,13 @@ impl Samples {
         Self { simulation: Simulation::new(worlds.len()), worlds, learned: 0 }
     }
 
+    pub fn keep_first(&mut self, count: usize) {
+        if count < self.worlds.len() {
+            self.worlds.truncate(count);
+            *self = Self::of(std::mem::take(&mut self.worlds));
+        }
+    }
+
     pub fn run(&mut self, g: &Graph, roots: &[Term]) {
         let worlds = &self.worlds;
         self.simulation.run(g, roots, |term, node, sample, operands| match node.op {

@@ -4,6 +4,7 @@ use super::paths::Path;
 use super::structure::Structure;
 use super::value::select_value;
 use super::{Computed, Ending, History, Kind, Lowered, Machine, Point, Scalar, Thread, Value};
+use crate::Side;
 use crate::term::{FALSE, TRUE, Term};
 use lockstep_ir::analysis::LoopId;
 use lockstep_ir::{self as ir, BlockId, EntityRef, Function, Inst, InstId, Metadata, Op};
@@ -119,6 +120,8 @@ impl<'a> Machine<'_, 'a> {
             let (folded, open) =
                 (std::mem::take(&mut iteration.has_folded_test), std::mem::take(&mut iteration.has_open_test));
             open_trips += u32::from(open);
+            // A user's loop bound leaves out the source's longer runs, the endless ones too.
+            let is_left_out = self.side == Side::Source && self.scene.options.unroll.is_some();
             let is_stuck = before.is_some() && before == self.lone_state(frame, header);
             let within_bound = match (folded, open) {
                 _ if settings.abstracts_loops || self.steps > settings.most_steps => false,
@@ -133,7 +136,7 @@ impl<'a> Machine<'_, 'a> {
                 (_, true) => open_trips <= settings.unroll,
             };
             if is_stuck || !within_bound {
-                self.abandon_loop(frame, id, is_stuck);
+                self.abandon_loop(frame, id, is_stuck && !is_left_out);
                 break;
             }
         }

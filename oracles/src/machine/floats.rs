@@ -99,10 +99,11 @@ impl Machine<'_, '_> {
         apply: impl Fn(&[Term]) -> Term,
     ) -> Scalar {
         let mut bits: Terms = x.iter().map(|scalar| scalar.bits).collect();
-        if let Some(sign) = bits.get_mut(1) {
-            *sign = self.loosen_zero(flags, format, *sign);
-        }
-        Scalar::new(self.loosen_zero(flags, format, apply(&bits)), self.input_poison(flags, format, x))
+        let first_loose = usize::from(!self.loosens_operands_only());
+        bits[first_loose..].iter_mut().for_each(|operand| *operand = self.loosen_zero(flags, format, *operand));
+        let result =
+            if self.loosens_operands_only() { apply(&bits) } else { self.loosen_zero(flags, format, apply(&bits)) };
+        Scalar::new(result, self.input_poison(flags, format, x))
     }
 
     /// What the flags of a `select`, `phi` or call do to its result.
@@ -242,7 +243,10 @@ impl Machine<'_, '_> {
     ) -> Scalar {
         let g = self.g;
         let given: Terms = x.iter().map(|scalar| scalar.bits).collect();
-        let operands: Terms = given.iter().map(|&bits| self.flushed_input(from, bits)).collect();
+        let mut operands: Terms = given.iter().map(|&bits| self.flushed_input(from, bits)).collect();
+        if self.loosens_operands_only() {
+            operands.iter_mut().for_each(|operand| *operand = self.loosen_zero(flags, from, *operand));
+        }
         let mut result = compute(self, &operands);
         if operands != given && self.is_replay() && self.side == Side::Source {
             // LLVM drops operations that would only flush, such as a product with 1.0.
@@ -256,7 +260,7 @@ impl Machine<'_, '_> {
             result = self.deviate(flags, from, to, result, &operands);
         }
         let result = self.flushed_output(to, result);
-        let result = self.loosen_zero(flags, to, result);
+        let result = if self.loosens_operands_only() { result } else { self.loosen_zero(flags, to, result) };
         let poison = g.or(self.input_poison(flags, from, x), self.is_excluded(flags, to, result));
         Scalar::new(
             if flags.contains(Flags::NNAN) { result } else { self.with_nan_bits(from, to, result, &given) },
@@ -323,6 +327,11 @@ impl Machine<'_, '_> {
     fn is_excluded(&self, flags: Flags, format: Format, a: Term) -> Term {
         let nan = if flags.contains(Flags::NNAN) { self.g.is_nan(format, a) } else { FALSE };
         self.g.or(nan, if flags.contains(Flags::NINF) { self.g.is_infinite(format, a) } else { FALSE })
+    }
+
+    /// LLVM takes `fabs nsz` and the like to keep their sign, so a witness may not rest on flipping the target's result.
+    fn loosens_operands_only(&self) -> bool {
+        self.is_replay() && self.side == Side::Target
     }
 
     /// Under `nsz`, a zero has either sign.

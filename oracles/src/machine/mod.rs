@@ -37,9 +37,6 @@ use lockstep_ir::{DataLayout, Module, Type};
 use paths::{Path, Paths};
 use std::time::Instant;
 
-/// Lowering gives up beyond this many terms.
-const MOST_TERMS: usize = 3_000_000;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// The environment may do all that LLVM allows it, and more where that is simpler.
@@ -57,6 +54,7 @@ pub struct Settings {
     /// Runs each loop once from an arbitrary state. That covers every block that any run reaches, and proves nothing.
     pub abstracts_loops: bool,
     pub most_steps: u32,
+    pub most_terms: usize,
     pub records_values: bool,
     pub deadline: Option<Instant>,
 }
@@ -188,6 +186,10 @@ impl<'a> Stage<'a> {
         machine.enter(program.function, arguments)
     }
 
+    pub fn has_room(&self) -> bool {
+        self.g.size() <= self.settings.most_terms
+    }
+
     fn assume(&mut self, condition: Term) {
         if condition != TRUE && self.assumed.insert(condition) {
             // The source must not be able to choose its way out of the cases that a proof covers.
@@ -291,7 +293,7 @@ impl Machine<'_, '_> {
 
     fn count_step(&mut self) -> Lowered<()> {
         self.steps += 1;
-        if self.g.size() > MOST_TERMS {
+        if !self.stage.has_room() {
             Err(Stop::TooLarge)
         } else if self
             .stage

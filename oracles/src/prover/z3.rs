@@ -7,11 +7,14 @@ use crate::term::{Bits, Graph, Op, Term};
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use std::ffi::{CStr, CString};
+use std::sync::mpsc;
 use std::time::Duration;
 use z3_sys::*;
 
 /// A context keeps every term that it has made, so it is replaced after this many.
 const MOST_TERMS_IN_CONTEXT: usize = 50_000;
+
+const PATIENCE: Duration = Duration::from_millis(50);
 
 pub enum Answer {
     Unsatisfiable,
@@ -44,7 +47,36 @@ impl Solver {
         if self.context.as_ref().is_none_or(|context| context.terms > MOST_TERMS_IN_CONTEXT) {
             self.context = Context::new();
         }
-        self.context.as_mut().and_then(|context| context.satisfy(g, formula, timeout)).unwrap_or(Answer::Unknown)
+        let Some(context) = &mut self.context else { return Answer::Unknown };
+        let (raw, (finished, waiting)) = (Shared(context.raw), mpsc::channel::<()>());
+        let (answer, was_interrupted) = std::thread::scope(|scope| {
+            let watchdog = scope.spawn(move || raw.interrupt_after(timeout + PATIENCE, &waiting));
+            let answer = context.satisfy(g, formula, timeout);
+            drop(finished);
+            (answer, watchdog.join().unwrap_or(true))
+        });
+        if was_interrupted {
+            self.context = None;
+        }
+        answer.filter(|_| !was_interrupted).unwrap_or(Answer::Unknown)
+    }
+}
+
+/// A context, for the one call that another thread may make on it.
+struct Shared(Z3_context);
+
+// SAFETY: `Z3_interrupt` is made to be called from another thread, and the scope ends that thread before the context.
+unsafe impl Send for Shared {}
+
+impl Shared {
+    /// Z3 forgets a timeout that fires between two of its tactics, so this keeps asking. Says whether it had to.
+    fn interrupt_after(self, mut wait: Duration, finished: &mpsc::Receiver<()>) -> bool {
+        let mut has_interrupted = false;
+        while finished.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
+            unsafe { Z3_interrupt(self.0) };
+            (has_interrupted, wait) = (true, PATIENCE);
+        }
+        has_interrupted
     }
 }
 

@@ -68,7 +68,8 @@ fn describe<'a>(sides: &[Program<'a>; 2], name: &Name) -> Result<Global<'a>, Uns
     let counterpart = sides[1].module.variables.get(name);
     let is_same_object = match (&contents, counterpart) {
         (Contents::Fixed(value), Some(other)) => {
-            other.initializer.as_ref().is_some_and(|other| same_constant(value, other))
+            (other.constant || !variable.constant)
+                && other.initializer.as_ref().is_some_and(|other| same_constant(value, other))
         }
         (Contents::Fixed(_) | Contents::NeverRead, None) => true,
         (_, Some(other)) => {

@@ -2,7 +2,7 @@
 
 use super::limits::Limits;
 use super::promises::Capture;
-use crate::machine::memory::{Clobber, Observer, View};
+use crate::machine::memory::{Clobber, Location, Observer, View};
 use crate::machine::{Ending, Event, Input, Kind, Lowered, Machine, Observation, Scalar, Value};
 use crate::term::{Behaviour, FALSE, Part, Source, Symbol, TRUE, Term, ZERO_64};
 use lockstep_ir::{Access, MemoryEffects, SmolStr};
@@ -119,6 +119,7 @@ impl Machine<'_, '_> {
         let identity = if request.is_query {
             self.identify_query(observation, request.truth)
         } else {
+            self.note_event(&observation, request.truth);
             let event =
                 Event { guard: self.guard(), index: history.events, call: observation, repeated, line: self.line };
             self.run.lanes[self.lane].events.push(event);
@@ -143,6 +144,25 @@ impl Machine<'_, '_> {
             self.exceed_bound();
         }
         Ok(result)
+    }
+
+    fn note_event(&mut self, call: &Observation, truth: &Limits) {
+        let (guard, memory) = (self.guard(), &self.stage.memory);
+        let sees_all =
+            call.view.observer == Observer::Barrier || call.view.observer == Observer::Callee && !self.is_replay();
+        let lane = &mut self.run.lanes[self.lane];
+        let is_followed = |write: &&mut Location| {
+            (guard == lane.enters || guard == write.condition) && memory.private_id(write.block).is_none()
+        };
+        lane.writes
+            .iter_mut()
+            .filter(|_| sees_all)
+            .filter(is_followed)
+            .for_each(|write| write.seen_at = write.seen_at.min(call.view.events));
+        let is_repeat = lane.events.last().is_some_and(|last| last.call.name == call.name);
+        let reads_own_writes = (truth.memory.other | truth.hidden()).contains(Access::READ);
+        let only_writes = truth.memory.any().contains(Access::WRITE) && !reads_own_writes && call.group == ZERO_64;
+        self.doubt_if(self.g.bool(is_repeat && only_writes), "a repeated call of a function that only writes");
     }
 
     fn observe(&mut self, request: &Request) -> Observation {
@@ -171,6 +191,7 @@ impl Machine<'_, '_> {
         let view = View {
             state: self.thread().history.memory,
             writes: self.run.lanes[self.lane].writes.len(),
+            events: if request.is_query { 0 } else { self.run.lanes[self.lane].events.len() },
             observer,
             arguments,
             private,
@@ -180,7 +201,13 @@ impl Machine<'_, '_> {
 
     fn does(&self, request: &Request, call: Term, behaviour: Behaviour, position: usize) -> Term {
         let is_write = matches!(behaviour, Behaviour::WritesArgument | Behaviour::WritesOther);
-        if !request.truth.allows(behaviour, position) || is_write && self.is_replay() && self.scene.constrains_calls {
+        // A lane that stops in a call leaves the later groups, and LLVM moves convergent calls across those that may.
+        let parts_wave = matches!(behaviour, Behaviour::Hangs | Behaviour::Unwinds)
+            && self.scene.is_wave
+            && request.truth.may_return;
+        if !request.truth.allows(behaviour, position)
+            || self.is_replay() && (parts_wave || is_write && self.scene.constrains_calls)
+        {
             FALSE
         } else if request.claimed.is_none() || behaviour == Behaviour::Hangs && !request.truth.may_return {
             TRUE

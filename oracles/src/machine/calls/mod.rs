@@ -218,15 +218,9 @@ impl<'a> Machine<'_, 'a> {
                     [&param.attrs].into_iter().chain(inst.and_then(Inst::call).map(|call| &call.arg_attrs[position]));
                 let copied = attrs.clone().find_map(|attrs| attrs.type_of("byval"));
                 if let (Some(inst), Some(ty)) = (inst, copied) {
-                    let align =
-                        attrs.filter_map(Attrs::align).max().or(self.layout.abi_align(self.module, ty)).unwrap_or(1);
-                    argument[0] = self.copy_argument(
-                        inst,
-                        param.ty.address_space().unwrap_or(0),
-                        argument[0],
-                        self.size_of(ty)?,
-                        align,
-                    )?;
+                    let align = attrs.filter_map(Attrs::align).max();
+                    argument[0] =
+                        self.copy_argument(inst, param.ty.address_space().unwrap_or(0), argument[0], ty, align)?;
                 }
                 *argument =
                     self.apply_attributes(&[&param.attrs], &self.kinds(&param.ty)?, std::mem::take(argument))?;
@@ -235,6 +229,9 @@ impl<'a> Machine<'_, 'a> {
         }
         self.start_frame(promises, &arguments);
         let mut results = self.run_body(function, arguments.clone())?;
+        self.stage.memory.stack[callers_objects..]
+            .iter_mut()
+            .for_each(|object| object.is_released = !object.is_on_heap);
         self.line = function.line;
         let kinds = self.kinds(&function.result)?;
         for lane in self.active_lanes() {
@@ -244,9 +241,7 @@ impl<'a> Machine<'_, 'a> {
             self.check_promised_return(&arguments[lane], &results[lane]);
         }
         self.frames.pop();
-        self.stage.memory.stack[callers_objects..]
-            .iter_mut()
-            .for_each(|object| object.is_released = inst.is_some() && !object.is_on_heap);
+
         Ok(results)
     }
 }

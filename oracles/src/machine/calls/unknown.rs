@@ -60,7 +60,7 @@ impl<'a> Machine<'_, 'a> {
                 let limits = truth.arguments[position];
                 let is_forgotten = (limits.captured | limits.returned).is_empty();
                 let (kinds, value) = match attrs(position).find_map(|attrs| attrs.type_of("byval")) {
-                    Some(ty) => self.copied_bytes(inst, arg, ty)?,
+                    Some(ty) => self.copied_bytes(inst, arg, ty, attrs(position).filter_map(Attrs::align).max())?,
                     None => (self.kinds(&arg.ty)?, arg.value.clone()),
                 };
                 let is_copied = kinds.len() != arg.value.len() || value != arg.value;
@@ -180,12 +180,13 @@ impl<'a> Machine<'_, 'a> {
         inst: &'a Inst,
         arg: &crate::machine::operations::Operand,
         ty: &ir::Type,
+        align: Option<u64>,
     ) -> Lowered<(crate::machine::Kinds, Value)> {
         let size = self.size_of(ty)?;
         if size > LARGEST_COPIED {
             return self.unsupported(format!("a `byval` argument of more than {LARGEST_COPIED} bytes"));
         }
-        let copy = self.copy_argument(inst, arg.ty.address_space().unwrap_or(0), arg.value[0], size, 1)?;
+        let copy = self.copy_argument(inst, arg.ty.address_space().unwrap_or(0), arg.value[0], ty, align)?;
         let bytes = self.read_bytes(copy, size as u32, 1);
         bytes.iter().for_each(|&byte| self.capture_indirectly(byte));
         Ok((smallvec::smallvec![Kind::Int(8); bytes.len()], self.redrawn(bytes)))

@@ -119,7 +119,14 @@ impl<'a> Machine<'_, 'a> {
         let g = self.g;
         let happens = if mask == TRUE { self.guard() } else { g.and(self.guard(), mask) };
         for &(block, applies) in self.stage.memory.cases(pointer.block).iter() {
-            let location = Location { condition: g.and(happens, applies), block, offset: pointer.bits, length, align };
+            let location = Location {
+                condition: g.and(happens, applies),
+                block,
+                offset: pointer.bits,
+                length,
+                align,
+                seen_at: usize::MAX,
+            };
             self.run.lanes[self.lane].writes.push(location);
         }
     }

@@ -7,7 +7,7 @@ use super::tbaa::{self, Tag};
 use crate::machine::addresses::UNTRACED;
 use crate::machine::{Lowered, Machine};
 use crate::term::{FALSE, TRUE, Term};
-use lockstep_ir::{Inst, MdId, Metadata, Module, Value};
+use lockstep_ir::{Inst, MdNode, Metadata, Module, Value};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -15,15 +15,15 @@ pub struct AccessLog<'a> {
     /// A lane's earlier accesses, grouped by what they promise.
     groups: Vec<(usize, Promise<'a>, Vec<Access>)>,
     /// Each `noalias.scope.decl` that runs starts a new instance of its scope.
-    instances: FxHashMap<(usize, MdId), u32>,
+    instances: FxHashMap<(usize, Identity<'a>), u32>,
     declarations: u32,
 }
 
 #[derive(Clone, PartialEq)]
 struct Promise<'a> {
     tbaa: Option<Tag<'a>>,
-    scopes: Vec<Scope>,
-    excluded_scopes: Vec<Scope>,
+    scopes: Vec<Scope<'a>>,
+    excluded_scopes: Vec<Scope<'a>>,
     is_invariant: bool,
     /// The tags of the `noalias` parameters of the functions that are running, and the pointer's own tags.
     exclusive_tags: u64,
@@ -32,15 +32,23 @@ struct Promise<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Scope {
-    id: MdId,
-    domain: Option<MdId>,
+struct Scope<'a> {
+    id: Identity<'a>,
+    domain: Option<Identity<'a>>,
     instance: u32,
 }
 
-fn listed<'a>(module: &'a Module, list: Option<&'a Metadata>) -> impl Iterator<Item = MdId> + 'a {
+/// Equal nodes are one node, unless they are `distinct`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Identity<'a>(&'a MdNode, Option<*const MdNode>);
+
+fn identity<'a>(module: &'a Module, metadata: &'a Metadata) -> Option<Identity<'a>> {
+    module.node(metadata).map(|node| Identity(node, node.distinct.then_some(node)))
+}
+
+fn listed<'a>(module: &'a Module, list: Option<&'a Metadata>) -> impl Iterator<Item = Identity<'a>> + 'a {
     let scopes = list.and_then(|list| module.node(list)).into_iter().flat_map(|node| &node.operands);
-    scopes.filter_map(|scope| if let Metadata::Ref(id) = scope { Some(*id) } else { None })
+    scopes.filter_map(|scope| identity(module, scope))
 }
 
 impl Promise<'_> {
@@ -60,10 +68,9 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    fn scopes(&self, list: Option<&'a Metadata>) -> Vec<Scope> {
-        let scope = |id| {
-            let domain = self.module.metadata.get(&id).and_then(|node| node.operands.get(1));
-            let domain = if let Some(Metadata::Ref(domain)) = domain { Some(*domain) } else { None };
+    fn scopes(&self, list: Option<&'a Metadata>) -> Vec<Scope<'a>> {
+        let scope = |id: Identity<'a>| {
+            let domain = id.0.operands.get(1).and_then(|domain| identity(self.module, domain));
             // A scope that is never declared lasts for one invocation of its function.
             let invocation = self.frames.last().map_or(0, |promises| !promises.invocation);
             Scope { id, domain, instance: self.accesses.instances.get(&(self.lane, id)).copied().unwrap_or(invocation) }

@@ -3,7 +3,7 @@
 use super::block::{self, Block};
 use super::{Location, Memory, Span, State};
 use crate::machine::addresses::{COPIED_BYTE, FOREIGN_BYTE};
-use crate::machine::{Kind, Mode, NO_BLOCK, Scalar, Value};
+use crate::machine::{Kind, LaneRun, Mode, NO_BLOCK, Scalar, Value};
 use crate::scene::Contents;
 use crate::term::{FALSE, Source, Symbol, TRUE, Term};
 use rustc_hash::FxHashSet;
@@ -17,6 +17,8 @@ pub struct View {
     pub state: State,
     /// How many of the lane's writes came before.
     pub writes: usize,
+    /// How many events came before, at which writes have been compared already.
+    pub events: usize,
     pub observer: Observer,
     /// The blocks that it reads through its arguments.
     pub arguments: Vec<Term>,
@@ -58,10 +60,12 @@ pub struct Refinement {
 }
 
 impl View {
-    pub fn of_caller(state: State, writes: usize, captured: &[u32]) -> Self {
+    pub fn of_caller(lane: &LaneRun, captured: &[u32]) -> Self {
+        let (state, writes, events) = (lane.history.memory, lane.writes.len(), lane.events.len());
         Self {
             state,
             writes,
+            events,
             observer: Observer::Caller,
             arguments: Vec::new(),
             private: captured.iter().map(|&id| (id, true)).collect(),
@@ -81,7 +85,9 @@ impl Memory<'_> {
         let mut seen = FxHashSet::default();
         let mut differences = Vec::new();
         for (side, sight) in [source, target].into_iter().enumerate() {
-            for location in &sight.writes[..sight.view.writes] {
+            for location in
+                sight.writes[..sight.view.writes].iter().filter(|location| location.seen_at >= sight.view.events)
+            {
                 let is_stack = self.is_stack(location.block);
                 if !is_stack && source.view.state.shared == target.view.state.shared {
                     continue;
@@ -177,8 +183,9 @@ impl Memory<'_> {
             certain = g.and(same_bits, g.or(same_block, is_plain));
             // Compilers copy pointers as integers, merge equal constants, and lay out the stack as they like.
             let is_constant = |block: Term| holds(block, &|leaf| self.is_constant(leaf));
+            let is_any = g.and(on_stack(target.block), g.bool(g.has_variable(source.block)));
             let is_unsettled = g.or(
-                on_stack(source.block),
+                g.or(on_stack(source.block), is_any),
                 g.all([g.not(same_block), is_constant(source.block), is_constant(target.block)]),
             );
             possible = g.or(if kind.is_some() { certain } else { same_bits }, is_unsettled);

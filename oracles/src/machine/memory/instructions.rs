@@ -223,7 +223,7 @@ impl<'a> Machine<'_, 'a> {
         self.synchronize(&format!("{} {scope}", atomicity.ordering), acquires, releases)
     }
 
-    /// A volatile access is an event. Outside the stack, a volatile load gives what the environment says.
+    /// A volatile access is an event. A proof lets a device answer a load outside the stack; LLVM takes memory to hold the answer.
     fn volatile(
         &mut self,
         inst: &Inst,
@@ -244,6 +244,6 @@ impl<'a> Machine<'_, 'a> {
             stored.len().max(loaded as usize)
         );
         let bytes = self.touch_device(&name, place.into_iter().chain(stored).collect(), loaded)?;
-        Ok(place.map(|_| bytes))
+        Ok(place.filter(|_| !self.is_replay()).map(|_| bytes))
     }
 }

@@ -125,6 +125,8 @@ pub struct Location {
     /// None for any byte of the block.
     pub length: Option<Term>,
     pub align: u32,
+    /// The first event that always follows the write and reads it, if any does.
+    pub seen_at: usize,
 }
 
 impl State {

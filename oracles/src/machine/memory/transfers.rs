@@ -60,6 +60,7 @@ impl<'a> Machine<'_, 'a> {
             // Older versions let passes assume that the pointers are valid even then.
             self.doubt_if(g.and_not(given.value[0].poison, mask), "an empty transfer through poison");
         }
+        self.doubt_if(args[3].value[0].bits, "a volatile memcpy or memset");
         if args[3].value[0].bits == TRUE && !self.is_replay() {
             // Passes split volatile transfers, so only a proof insists on them.
             self.touch_device(
@@ -99,23 +100,32 @@ impl<'a> Machine<'_, 'a> {
         self.write(TRUE, to, &Content::Copy { state, block: from.block, offset: from.bits, length });
     }
 
-    /// Copies the object of a `byval` argument to a new one.
+    /// Copies the object of a `byval` argument to a new one. A stated alignment holds of both.
     pub(in crate::machine) fn copy_argument(
         &mut self,
         inst: &'a Inst,
         space: u32,
         pointer: Scalar,
-        size: u64,
-        align: u64,
+        ty: &Type,
+        stated_align: Option<u64>,
     ) -> Lowered<Scalar> {
-        let length = self.g.int(64, size);
+        let size = self.size_of(ty)?;
+        let (length, align) =
+            (self.g.int(64, size), stated_align.or(self.layout.abi_align(self.module, ty)).unwrap_or(1));
         let from = self.check_access(
-            Request { inst, space, pointer, size: length, align: 1, mask: self.g.bool(size > 0) },
+            Request {
+                inst,
+                space,
+                pointer,
+                size: length,
+                align: stated_align.unwrap_or(1),
+                mask: self.g.bool(size > 0),
+            },
             false,
         )?;
         let copy = self.allocate(length, align, space, false);
         if size <= LONGEST_EXPANDED {
-            let bytes = self.read_bytes(from, size as u32, 1);
+            let bytes = self.read_bytes(from, size as u32, stated_align.unwrap_or(1));
             self.write_bytes(TRUE, copy, bytes, align);
         } else {
             self.copy(copy, from, length);
