@@ -130,6 +130,7 @@ impl Folder {
                 summary.skipped += 1;
                 continue;
             };
+            summary.presumed += u64::from(judgement.presumed);
             summary.differing += u64::from(judgement.differs);
             if let Some(stock) = judgement.stock_verdict {
                 summary.stock_verdicts.get_or_insert_default().add(stock, 1);

@@ -7,10 +7,12 @@
 mod attempt;
 pub mod corpus;
 mod folder;
+mod hits;
 pub mod known;
 pub mod pipelines;
 pub mod plan;
 mod protocol;
+mod repeats;
 pub mod summary;
 mod supervisor;
 pub mod worker;
@@ -79,6 +81,9 @@ pub struct Campaign {
     folder: Mutex<Folder>,
     idle: Mutex<Vec<Supervisor>>,
     deadline: Option<Instant>,
+    /// The percentage of the time past which look-alikes of a finding are not triaged. That depends on the clock, so by
+    /// default only a timed campaign has less than 100.
+    pub triage_share: u8,
     /// Set by a signal or an error: drop the work in hand.
     stopped: Arc<AtomicBool>,
 }
@@ -96,7 +101,8 @@ impl Campaign {
         }
         let deadline = time.map(|time| Instant::now() + time.saturating_sub(folder.elapsed()));
         let (out, folder) = (std::path::absolute(out)?, Mutex::new(folder));
-        Ok(Self { out, settings, compilers, folder, idle: Mutex::default(), deadline, stopped })
+        let triage_share = if time.is_some() { 25 } else { 100 };
+        Ok(Self { out, settings, compilers, folder, idle: Mutex::default(), deadline, triage_share, stopped })
     }
 
     /// Whether the time is up or the campaign was stopped, so that no batch should begin.
@@ -167,6 +173,7 @@ impl Campaign {
             oracle: self.settings.oracle.clone(),
             prove: batch.prove.unwrap_or(self.settings.prove),
             keep_outputs: batch.keep_outputs,
+            triage_share: self.triage_share,
             ..Request::default()
         }
     }

@@ -28,6 +28,8 @@ pub struct Request {
     pub keep_outputs: bool,
     /// Where findings go; none for no triage.
     pub out: Option<PathBuf>,
+    /// The percentage of the time past which look-alikes of a finding are not triaged.
+    pub triage_share: u8,
     /// After this, the worker may leave tasks undone.
     pub time_left: Option<Duration>,
     /// The stages to leave out for the first task, on which they have killed a worker.
@@ -72,6 +74,8 @@ pub struct Judgement {
     pub outputs: Option<[String; 2]>,
     /// The ids of the findings that it hit.
     pub findings: Vec<String>,
+    /// Whether it was put down to a finding by its looks, without triage.
+    pub presumed: bool,
     /// Why it is unsupported or refused.
     pub reason: Option<String>,
 }

@@ -42,6 +42,8 @@ pub struct Summary {
     pub oracle_faults: u64,
     /// The hits of each finding, by id.
     pub findings: BTreeMap<String, u64>,
+    /// The functions among those hits that were put down to a finding by their looks, without triage.
+    pub presumed: u64,
     /// The findings that the known-findings file lists.
     pub known: BTreeSet<String>,
     /// The entries of that file that no longer reproduce.

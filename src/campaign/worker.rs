@@ -1,16 +1,14 @@
 //! The worker process: compiles a batch, judges its functions and triages those that fail.
 
 use super::attempt::{Attempt, Side};
-use super::protocol::{self, Judgement, Message, PROOF_TIME, Request, Stage, TRIAGE_TIME, Task};
+use super::hits::{self, Filer};
+use super::protocol::{self, Judgement, Message, PROOF_TIME, Request, Stage, Task};
 use crate::check::Part;
-use crate::finding::{self, Origin};
 use crate::outcome::{Outcome, VerdictKind};
-use crate::triage::{Dossier, Hit, Triage};
 use anyhow::{Context, Result};
 use lockstep_ir::Name;
 use lockstep_oracles::{Oracle, Verdict};
 use std::io;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// A batch that is compiled gets this long to be judged even after the campaign's time is up.
@@ -18,7 +16,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// Answers the requests on standard input until it ends.
 pub fn serve() -> Result<()> {
-    let mut worker = Worker { oracle: Oracle::default(), triage: Triage::grouping() };
+    let mut worker = Worker { oracle: Oracle::default(), filer: Filer::new() };
     for line in io::stdin().lines() {
         let result = worker.run(&serde_json::from_str(&line?)?);
         tell(&result.map_or_else(|error| Message::Error(format!("{error:#}")), |()| Message::Done))?;
@@ -32,7 +30,7 @@ fn tell(message: &Message) -> Result<()> {
 
 struct Worker {
     oracle: Oracle,
-    triage: Triage,
+    filer: Filer,
 }
 
 impl Worker {
@@ -86,11 +84,19 @@ impl Worker {
             stock_verdict: (sides.len() > 1).then(|| first.outcome.kind()),
             differs: if outputs.is_some() { !alike } else { first.outcome.kind() != last.outcome.kind() },
             outputs: outputs.filter(|_| request.keep_outputs && !alike),
-            findings: Vec::new(),
             reason: reason(&last.outcome),
+            ..Judgement::default()
         };
         if let Some(out) = &request.out {
-            judgement.findings = self.findings(out, &attempts, !avoid.contains(&Stage::Triaging))?;
+            let share = (!avoid.contains(&Stage::Triaging)).then_some(request.triage_share);
+            for hit in hits::hits(&attempts) {
+                tell(&Message::Begins(Stage::Triaging))?;
+                let (id, presumed) = self.filer.file(out, &hit, share, &mut self.oracle)?;
+                judgement.presumed |= presumed;
+                if !judgement.findings.contains(&id) {
+                    judgement.findings.push(id);
+                }
+            }
         }
         Ok(Some(judgement))
     }
@@ -110,64 +116,6 @@ impl Worker {
             }
         }
         Ok(())
-    }
-
-    fn findings(&mut self, out: &Path, attempts: &[Attempt], triage: bool) -> Result<Vec<String>> {
-        let mut hits = Vec::new();
-        match attempts {
-            [stock, patched] => {
-                let (stock_fails, patched_fails) = (stock.fails_beside(patched), patched.fails_beside(stock));
-                if patched_fails {
-                    let shared = if stock_fails { Origin::Existing } else { Origin::Exposed };
-                    hits.push((patched, Some(stock), Origin::Introduced, shared));
-                }
-                if stock_fails {
-                    let undecided = matches!(patched.outcome, Outcome::Judged(Verdict::Unsupported(_)))
-                        && stock.outcome.kind() == VerdictKind::Miscompile;
-                    let own = if undecided { Origin::Existing } else { Origin::Fixed };
-                    hits.push((stock, Some(patched), own, Origin::Existing));
-                }
-            }
-            _ => {
-                let failing = attempts.iter().filter(|attempt| attempt.outcome.kind().is_finding());
-                hits.extend(failing.map(|attempt| (attempt, None, Origin::Existing, Origin::Existing)));
-            }
-        }
-        let mut ids = Vec::new();
-        let both_fail_alike = hits.len() == 2 && attempts[0].outcome.kind() == attempts[1].outcome.kind();
-        for (attempt, control, own, shared) in hits {
-            tell(&Message::Begins(Stage::Triaging))?;
-            let hit = attempt.hit(control);
-            let origin = |exposed| if exposed { shared } else { own };
-            let (id, dossier) = match triage.then(|| self.triage(out, &hit, origin)).flatten() {
-                Some(triaged) => triaged,
-                None => {
-                    let target = attempt.part.compiled.output(attempt.name);
-                    let dossier =
-                        Dossier::untriaged(&hit, &attempt.outcome, target.as_deref(), origin(both_fail_alike))?;
-                    (dossier.finding.id.clone(), Some(dossier))
-                }
-            };
-            if let Some(dossier) = dossier {
-                super::folder::save_finding(out, &dossier)?;
-            }
-            if !ids.contains(&id) {
-                ids.push(id);
-            }
-        }
-        Ok(ids)
-    }
-
-    /// The finding's id, and its dossier unless `out` has one. None if triage failed, which must not lose the hit.
-    fn triage(&mut self, out: &Path, hit: &Hit, origin: impl Fn(bool) -> Origin) -> Option<(String, Option<Dossier>)> {
-        let diagnosis = self.triage.diagnose(&mut self.oracle, hit, TRIAGE_TIME).ok()??;
-        let origin = origin(diagnosis.exposed);
-        let id = diagnosis.cause.id(origin);
-        if finding::folder(out, &id).exists() {
-            return Some((id, None));
-        }
-        let dossier = self.triage.document(&mut self.oracle, diagnosis, origin, TRIAGE_TIME).ok()?;
-        Some((dossier.finding.id.clone(), Some(dossier)))
     }
 }
 

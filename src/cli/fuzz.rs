@@ -62,6 +62,9 @@ pub struct Args {
     /// The percentage of functions that go to the solver if testing leaves them open
     #[arg(long, value_name = "PERCENT", default_value_t = Settings::PROVE, value_parser = value_parser!(u8).range(..=100))]
     prove: u8,
+    /// The percentage of the time past which repeats of a finding are not triaged [default: 25; with --count, 100]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=100))]
+    triage_share: Option<u8>,
     /// How many functions one run of the compiler gets [default: 200; for a back end 24]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=5000))]
     batch_size: Option<u64>,
@@ -93,7 +96,8 @@ impl Args {
         let mut known = self.known.as_deref().map(KnownFindings::load).transpose()?;
         let out = self.out.clone().map_or_else(|| default_folder(&settings), Ok)?;
         let time = self.time.or(self.count.is_none().then_some(Duration::from_secs(60)));
-        let campaign = Campaign::open(&out, settings, plan.compilers.clone(), time)?;
+        let mut campaign = Campaign::open(&out, settings, plan.compilers.clone(), time)?;
+        campaign.triage_share = self.triage_share.unwrap_or(campaign.triage_share);
 
         let earlier = campaign.folder().summary.functions;
         if earlier > 0 {

@@ -83,6 +83,13 @@ fn overview(out: &Path, Results { summary, findings }: &Results) -> Result<Strin
         let known = if summary.known.contains(&finding.id) { " (known)" } else { "" };
         writeln!(text, "{hits:>8}  {}{known}: {:.100}", finding.id, finding.cause.pattern)?;
     }
+    if summary.presumed > 0 {
+        writeln!(
+            text,
+            "{} of those hits were counted by their likeness to a finding, without triage.",
+            summary.presumed
+        )?;
+    }
     summary.gone.iter().try_for_each(|id| writeln!(text, "Known, and no longer reproduces: {id}"))?;
     let state =
         if summary.complete { "Results are" } else { "Stopped early; the same command resumes. Results so far are" };

@@ -159,6 +159,11 @@ impl Triage {
     }
 }
 
+/// Every word that the pattern of a miscompile in this function could take from it, with commas between them.
+pub fn operations(module: &Module, function: &Name) -> String {
+    pattern::vocabulary(&module.extract([function]))
+}
+
 /// The hit's function by itself, how it fails, and what the compiler said if it died.
 fn confirm(probe: &mut Probe, hit: &Hit) -> Result<Option<(Case, Symptom, Option<Failure>)>> {
     let alone = hit.function.map(|function| Case::new(hit.module, vec![function.clone()]));

@@ -14,8 +14,7 @@ pub fn pattern(case: &Case, output: Option<&Module>) -> String {
     let module = &case.module;
     let insts = || definitions(module).flat_map(Function::instructions).map(|(_, inst)| inst);
     // What goes wrong with `undef` or an annotation lies in how its bearer is understood, whichever fold relies on that.
-    let mut words: Vec<_> =
-        insts().filter_map(|inst| Some(format!("{} with {}", family(module, inst)?, rare_ingredient(inst)?))).collect();
+    let mut words: Vec<_> = insts().filter_map(|inst| with_ingredient(module, inst)).collect();
     if words.is_empty() {
         let target = |function: &Function| output?.functions.get(&function.name);
         let rewritten = definitions(module).flat_map(|function| rewritten(function, target(function)));
@@ -28,11 +27,30 @@ pub fn pattern(case: &Case, output: Option<&Module>) -> String {
     Some(words.iter().sorted().dedup().join(", ")).filter(|pattern| !pattern.is_empty()).unwrap_or("ret".into())
 }
 
+/// Every word that a pattern could take from `module`.
+pub fn vocabulary(module: &Module) -> String {
+    let mut words: Vec<String> = Vec::new();
+    for (_, inst) in definitions(module).flat_map(Function::instructions) {
+        words.extend(family(module, inst));
+        words.extend(with_ingredient(module, inst));
+        words.extend(flag_family(inst.flags).map(String::from));
+        if is_convergent(module, inst) {
+            words.extend([CLONED, MOVED].map(String::from));
+        }
+    }
+    words.iter().sorted().dedup().join(", ")
+}
+
+fn with_ingredient(module: &Module, inst: &Inst) -> Option<String> {
+    Some(format!("{} with {}", family(module, inst)?, rare_ingredient(inst)?))
+}
+
+const CLONED: &str = "convergent calls cloned";
+const MOVED: &str = "convergent calls merged or moved";
+
 /// The pattern of a miscompile that takes several lanes to show. It needs no reduction.
 pub fn of_convergence(source: &Module, output: &Module) -> String {
-    let change =
-        if convergent_calls(output).len() > convergent_calls(source).len() { "cloned" } else { "merged or moved" };
-    format!("convergent calls {change}")
+    if convergent_calls(output).len() > convergent_calls(source).len() { CLONED } else { MOVED }.into()
 }
 
 /// Whether the pass changed the control flow or the place of a convergent call.

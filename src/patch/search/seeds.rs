@@ -82,13 +82,20 @@ impl Seeds {
     }
 
     /// The goal, among those that a batch reached, for which finding the function is most worth the runs.
-    pub fn wanted(&mut self, reached: impl Iterator<Item = GoalId>, has_time: bool, rng: &mut impl Rng) -> Option<GoalId> {
+    pub fn wanted(
+        &mut self,
+        reached: impl Iterator<Item = GoalId>,
+        has_time: bool,
+        rng: &mut impl Rng,
+    ) -> Option<GoalId> {
         let reached: Vec<(GoalId, &GoalRecord)> = reached.filter_map(|id| Some((id, self.goals.get(&id)?))).collect();
         let need = |goal: &GoalRecord| goal.weight() / (1 + goal.seeds.len()) as f64;
         let lacking = reached.iter().filter(|(_, goal)| goal.lacks_seeds(has_time));
         let id = match lacking.max_by(|a, b| need(a.1).total_cmp(&need(b.1))) {
             Some((id, _)) => *id,
-            None if has_time && rng.random_bool(RENEWAL) => reached.choose_weighted(rng, |(_, goal)| goal.weight()).ok()?.0,
+            None if has_time && rng.random_bool(RENEWAL) => {
+                reached.choose_weighted(rng, |(_, goal)| goal.weight()).ok()?.0
+            }
             None => return None,
         };
         self.goals.get_mut(&id)?.searches += 1;

@@ -1,0 +1,108 @@
+//! From a function's outcomes to the findings that it counts towards.
+
+use super::attempt::Attempt;
+use super::folder::save_finding;
+use super::protocol::TRIAGE_TIME;
+use super::repeats::{Look, Repeats};
+use crate::finding::{self, Cause, Origin};
+use crate::outcome::{Outcome, VerdictKind};
+use crate::triage::{self, Dossier, Triage};
+use anyhow::Result;
+use lockstep_oracles::{Oracle, Verdict};
+use std::path::Path;
+use std::time::Instant;
+
+/// A failure of one toolchain on one function.
+pub struct Hit<'a> {
+    attempt: &'a Attempt<'a>,
+    /// What the other toolchain did.
+    control: Option<&'a Attempt<'a>>,
+    /// Its origin if the other toolchain gets the guilty pass's own input right, and if it does not.
+    origins: [Origin; 2],
+}
+
+/// The hits among one attempt, or among the stock and the patched one.
+pub fn hits<'a>(attempts: &'a [Attempt<'a>]) -> Vec<Hit<'a>> {
+    let [stock, patched] = attempts else {
+        let failing = attempts.iter().filter(|attempt| attempt.outcome.kind().is_finding());
+        return failing.map(|attempt| Hit { attempt, control: None, origins: [Origin::Existing; 2] }).collect();
+    };
+    let mut hits = Vec::new();
+    let stock_fails = stock.fails_beside(patched);
+    if patched.fails_beside(stock) {
+        let shared = if stock_fails { Origin::Existing } else { Origin::Exposed };
+        hits.push(Hit { attempt: patched, control: Some(stock), origins: [Origin::Introduced, shared] });
+    }
+    if stock_fails {
+        let kinds = (stock.outcome.kind(), patched.outcome.kind());
+        let own =
+            if kinds == (VerdictKind::Miscompile, VerdictKind::Unsupported) { Origin::Existing } else { Origin::Fixed };
+        hits.push(Hit { attempt: stock, control: Some(patched), origins: [own, Origin::Existing] });
+    }
+    hits
+}
+
+impl Hit<'_> {
+    fn look(&self) -> Option<Look> {
+        let Outcome::Judged(Verdict::Miscompile { witness }) = &self.attempt.outcome else { return None };
+        let hit = self.attempt.hit(None);
+        let (pipeline, operations) = (hit.compiler.pipeline.clone(), triage::operations(hit.module, hit.function?));
+        Some(Look { mismatch: witness.kind, origins: self.origins, pipeline, operations })
+    }
+
+    /// The hit as it was met, for when triage cannot handle it.
+    fn untriaged(&self) -> Result<Dossier> {
+        let Attempt { outcome, part, name, .. } = self.attempt;
+        let is_shared = self.control.is_some_and(|control| control.outcome.kind() == outcome.kind());
+        let target = part.compiled.output(*name);
+        Dossier::untriaged(
+            &self.attempt.hit(self.control),
+            outcome,
+            target.as_deref(),
+            self.origins[usize::from(is_shared)],
+        )
+    }
+}
+
+/// Finds each hit its finding, and saves the findings that are new.
+pub struct Filer {
+    triage: Triage,
+    repeats: Repeats,
+}
+
+impl Filer {
+    pub fn new() -> Self {
+        Self { triage: Triage::grouping(), repeats: Repeats::default() }
+    }
+
+    /// The id of the hit's finding in the folder `out`, and whether that is only presumed. `share` is the percentage of
+    /// the time that triage may take; none saves the hit as it is.
+    pub fn file(&mut self, out: &Path, hit: &Hit, share: Option<u8>, oracle: &mut Oracle) -> Result<(String, bool)> {
+        let (started, look) = (Instant::now(), hit.look());
+        if let Some(id) = look.as_ref().zip(share).and_then(|(look, share)| self.repeats.presume(look, share)) {
+            return Ok((id.into(), true));
+        }
+        let Some((id, cause, dossier)) = share.and_then(|_| self.triage(out, hit, oracle)) else {
+            let dossier = hit.untriaged()?;
+            save_finding(out, &dossier)?;
+            return Ok((dossier.finding.id, false));
+        };
+        dossier.iter().try_for_each(|dossier| save_finding(out, dossier))?;
+        if let Some(look) = look {
+            self.repeats.learn(look, &id, &cause, dossier.is_some(), started.elapsed());
+        }
+        Ok((id, false))
+    }
+
+    /// The finding's id and cause, and its dossier unless `out` has one. None if triage failed.
+    fn triage(&self, out: &Path, hit: &Hit, oracle: &mut Oracle) -> Option<(String, Cause, Option<Dossier>)> {
+        let diagnosis = self.triage.diagnose(oracle, &hit.attempt.hit(hit.control), TRIAGE_TIME).ok()??;
+        let origin = hit.origins[usize::from(diagnosis.exposed)];
+        let (id, cause) = (diagnosis.cause.id(origin), diagnosis.cause.clone());
+        if finding::folder(out, &id).exists() {
+            return Some((id, cause, None));
+        }
+        let dossier = self.triage.document(oracle, diagnosis, origin, TRIAGE_TIME).ok()?;
+        Some((dossier.finding.id.clone(), cause, Some(dossier)))
+    }
+}
