@@ -2,6 +2,7 @@
 
 use crate::compiler::{Compiled, Compiler, Pipeline};
 use crate::outcome::FailureKind;
+use crate::patch::lit;
 use crate::toolchain::Toolchain;
 use crate::{input, parallel};
 use anyhow::{Context, Result, ensure};
@@ -77,7 +78,7 @@ impl Corpus {
             )
         };
         let is_rust = compiler.toolchain.is_rust();
-        let mut own: Vec<Pipeline> = Vec::new();
+        let mut own = lit::pipelines(&String::from_utf8_lossy(&input::read(file)?));
         own.retain(|pipeline| !is_rust && !pipeline.is_back_end());
         let pipeline = own.choose(rng).filter(|&pipeline| rng.random_ratio(2, 3) && accepts(pipeline)).cloned();
         if pipeline.is_none() && !is_rust && !accepts(&compiler.pipeline) {

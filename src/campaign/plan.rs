@@ -66,8 +66,8 @@ impl Plan {
         };
         let profile = match self.profile {
             // Two toolchains are also compared on what they accept and survive. Those batches are small, bar one kind.
-            Profile::Default if toolchains.len() > 1 && rng.random_ratio(1, 4) => {
-                let rarity = |&profile: &Profile| if profile == Profile::DeepCfg { 1 } else { 20 };
+            Profile::Default if toolchains.len() > 1 && rng.random_ratio(2, 3) => {
+                let rarity = |&profile: &Profile| if profile == Profile::DeepCfg { 1 } else { 100 };
                 *Profile::STRESS.choose_weighted(&mut rng, rarity).unwrap_or(&suited)
             }
             Profile::Default => suited,

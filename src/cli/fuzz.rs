@@ -109,6 +109,9 @@ impl Args {
         }
         let finished = campaign.finish();
         let finished = outcome.and(finished)?;
+        if earlier > 0 && finished.summary.functions == earlier && finished.summary.complete {
+            eprintln!("Nothing was left to do. To go on, give a larger --time or --count, or another --out.");
+        }
         Merged::load(std::slice::from_ref(&out))?.write_pages(&out)?;
         results::show(&out, &finished, self.json)?;
         Ok(results::status(&finished))

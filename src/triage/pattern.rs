@@ -50,7 +50,7 @@ const MOVED: &str = "convergent calls merged or moved";
 
 /// The pattern of a miscompile that takes several lanes to show. It needs no reduction.
 pub fn of_convergence(source: &Module, output: &Module) -> String {
-    if convergent_calls(output).len() > convergent_calls(source).len() { CLONED } else { MOVED }.into()
+    String::from(if convergent_calls(output).len() > convergent_calls(source).len() { CLONED } else { MOVED })
 }
 
 /// Whether the pass changed the control flow or the place of a convergent call.

@@ -107,9 +107,13 @@ fn known_findings_keep_a_campaign_green_until_they_are_gone() {
 fn a_corpus_reaches_what_the_generators_do_not() {
     let sandbox = Sandbox::new();
     sandbox.mock("opt", "has 'call i8 @vendor_op' && kill -SEGV $$");
-    sandbox.write("tests/a.ll", function("f", "call i8 @vendor_op(i8 %x)") + "declare i8 @vendor_op(i8)\n");
+    let module = function("f", "call i8 @vendor_op(i8 %x)") + "declare i8 @vendor_op(i8)\n";
+    sandbox.write("tests/a.ll", format!("; RUN: opt -S -passes=vendor-pass < %s | FileCheck %s\n{module}"));
     sandbox.write("tests/broken.ll", "define");
-    let fuzz = "fuzz --llvm ./opt --passes any --count 16 --batch-size 16";
+    let fuzz = "fuzz --llvm ./opt --count 24 --batch-size 16";
     sandbox.run(fuzz).exits(0);
     assert!(sandbox.run(&format!("{fuzz} --corpus tests")).exits(1).stderr.contains("broken.ll:1"));
+    sandbox.mock("opt", "");
+    sandbox.run(&format!("{fuzz} --corpus tests --out out")).exits(0);
+    assert!(sandbox.read("out/batches.csv").contains("tests/a.ll,vendor-pass,"));
 }
