@@ -67,13 +67,16 @@ pub fn interpret(
         Err(_) => return Err(OracleError::BadInput("the run is too large to interpret".into())),
     };
     // If some choice leads to UB, the function is UB, so show that choice.
-    let picks =
-        match search.falsify(&g, g.not(run.is_undefined(&g)), Budget { deadline: Instant::now() + options.timeout }) {
-            Decision::Fails(chosen) => {
-                chosen.iter().map(|(&variable, value)| (variable, g.constant(g.width(variable), value))).collect()
-            }
-            _ => FxHashMap::default(),
-        };
+    let picks = match search.falsify(
+        &g,
+        g.not(run.is_undefined(&g)),
+        Budget { deadline: Instant::now() + options.timeout, is_patient: true },
+    ) {
+        Decision::Fails(chosen) => {
+            chosen.iter().map(|(&variable, value)| (variable, g.constant(g.width(variable), value))).collect()
+        }
+        _ => FxHashMap::default(),
+    };
     let printer = Printer::new(&stage, &run, picks);
     let undefined = run.undefined.iter().find(|cause| printer.settle(cause.condition) == TRUE);
     let mut outcome = printer.gatherings(None, &run);

@@ -89,7 +89,10 @@ pub fn judge(scene: &Scene, prover: &mut Prover, started: Instant) -> Verdict {
         g: &g,
         scene,
         prover,
-        budget: Budget { deadline: started + scene.options.timeout.min(Duration::from_secs(1 << 30)) },
+        budget: Budget {
+            deadline: started + scene.options.timeout.min(Duration::from_secs(1 << 30)),
+            is_patient: scene.options.effort == Effort::Prove,
+        },
         samples: Samples::new(&palette, 0..allowance.samples),
         allowance,
         palette,
@@ -231,7 +234,8 @@ impl<'a> Trial<'_, 'a> {
     }
 
     fn interpret_samples(&mut self, lanes: u32) -> Step {
-        self.budget = Budget { deadline: self.budget.deadline.max(Instant::now() + self.scene.options.timeout / 4) };
+        // The time for a proof may be gone, and a few runs are still worth more than none.
+        self.budget.deadline = self.budget.deadline.max(Instant::now() + self.scene.options.timeout / 8);
         (0..self.allowance.samples / 8)
             .try_for_each(|index| self.interpret(&World::new(&self.palette, index * 3), lanes))
     }

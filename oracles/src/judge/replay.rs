@@ -55,7 +55,7 @@ pub fn settings(scene: &Scene, lanes: u32, most_steps: u32) -> Settings {
 }
 
 pub fn replay(scene: &Scene, world: &World, lanes: u32, search: &mut Search, budget: Budget) -> Replayed {
-    let budget = Budget { deadline: budget.deadline + GRACE };
+    let budget = Budget { deadline: budget.deadline + GRACE, ..budget };
     let (g, answers) = recording_graph(world);
     let most_steps = if scene.options.effort == Effort::Test { 2_000 } else { 20_000 };
     let mut stage = Stage::new(

@@ -3,10 +3,10 @@
 use super::lowering::Lowering;
 use super::obligations::Obligation;
 use crate::machine::Value;
-use crate::prover::{Budget, Claim, Outcome, PathPremises, Premises, Prover, shared_terms};
-use crate::term::{FALSE, Graph, Op, TRUE, Term};
+use crate::prover::{Budget, Claim, Outcome, PathPremises, Premises, Prover, groups, shared_terms};
+use crate::term::{FALSE, Graph, Op, Term};
 use crate::world::World;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// An obligation with the conjuncts that its premises do not state outright.
 struct Open<'l> {
@@ -119,29 +119,4 @@ pub fn settle(lowering: &Lowering, prover: &mut Prover, base: &World, budget: Bu
         tasks = undecided;
     }
     Outcome::Holds { picked: Vec::new(), given: Vec::new() }
-}
-
-/// The indices of the terms, partitioned so that no two parts share a variable; and whether each part has any.
-fn groups(terms: &[Term], variables: impl Fn(Term) -> Vec<Term>) -> Vec<(Vec<usize>, bool)> {
-    let mut groups: Vec<(Vec<usize>, bool)> = Vec::new();
-    let mut homes: FxHashMap<Term, usize> = FxHashMap::default();
-    let mut merged_into: Vec<usize> = Vec::new();
-    for (index, &term) in terms.iter().enumerate().filter(|(_, term)| **term != TRUE) {
-        let (own, variables) = (groups.len(), variables(term));
-        groups.push((vec![index], !variables.is_empty()));
-        merged_into.push(own);
-        for variable in variables {
-            let Some(mut other) = homes.insert(variable, own) else { continue };
-            while merged_into[other] != other {
-                other = merged_into[other];
-            }
-            if other != own {
-                merged_into[other] = own;
-                let members = std::mem::take(&mut groups[other].0);
-                groups[own].0.extend(members);
-            }
-        }
-    }
-    groups.retain(|group| !group.0.is_empty());
-    groups
 }

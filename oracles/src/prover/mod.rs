@@ -8,6 +8,7 @@ mod abstraction;
 mod circuit;
 mod cuts;
 mod gates;
+mod groups;
 mod guesses;
 mod lemma;
 mod polynomials;
@@ -16,6 +17,7 @@ mod search;
 mod z3;
 
 pub use cuts::shared_terms;
+pub use groups::groups;
 pub use guesses::guess_choices;
 pub use premises::{PathPremises, Premises};
 pub use search::{Assignment, Budget, Decision, Problem, Search, assigned, complete};

@@ -2,6 +2,7 @@
 
 use super::abstraction::without_heavy_operations;
 use super::circuit;
+use super::groups::groups;
 use super::guesses::guess_choices;
 use super::z3::{Answer, Solver};
 use crate::term::{Bits, FALSE, Graph, Simulation, TRUE, Term, mask};
@@ -15,6 +16,7 @@ const EXHAUSTIVE_BATCH: usize = 512;
 const CHEAP_EXHAUSTION: u64 = 1 << 17;
 const WORTHWHILE_EXHAUSTION: u64 = 1 << 24;
 const MOST_PICKS: usize = 256;
+const MOST_HASTY_PICKS: usize = 6;
 /// Z3 does better on what takes longer than the first, and gets nothing done in less than the second.
 const LONGEST_CIRCUIT_SEARCH: Duration = Duration::from_millis(250);
 const SHORTEST_SOLVER_CALL: Duration = Duration::from_millis(12);
@@ -32,6 +34,8 @@ pub enum Decision {
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub deadline: Instant,
+    /// Whether to go on where a search could take more than milliseconds.
+    pub is_patient: bool,
 }
 
 /// That for all values of the other variables, some values of the pickable ones make the goal true.
@@ -63,7 +67,7 @@ impl Budget {
     }
 
     pub fn at_most(self, limit: Duration) -> Self {
-        Self { deadline: self.deadline.min(Instant::now() + limit) }
+        Self { deadline: self.deadline.min(Instant::now() + limit), ..self }
     }
 }
 
@@ -80,8 +84,35 @@ pub fn complete(assignment: &mut Assignment, variables: impl Iterator<Item = Ter
 }
 
 impl Search {
-    /// Alternates between an input that defeats all picks so far and a pick that answers that input.
+    /// Parts of the goal that share no pickable variable, such as the lanes of a vector, are decided apart.
     pub fn decide(&mut self, problem: &Problem, budget: Budget) -> Decision {
+        let g = problem.g;
+        let own = |part: Term| {
+            g.variables(&[part]).into_iter().filter(|variable| problem.pickable.contains(variable)).collect::<Vec<_>>()
+        };
+        let parts = if problem.pickable.is_empty() { vec![problem.goal] } else { g.conjuncts(problem.goal) };
+        let mut decision = Decision::Holds;
+        for (group, _) in groups(&parts, own) {
+            let goal = g.all(group.iter().map(|&index| parts[index]));
+            match self.alternate(&Problem { goal, pickable: &own(goal), ..*problem }, budget) {
+                Decision::Holds => {}
+                Decision::Unknown => decision = Decision::Unknown,
+                Decision::Fails(mut input) => {
+                    complete(
+                        &mut input,
+                        g.variables(&[problem.goal])
+                            .into_iter()
+                            .filter(|variable| !problem.pickable.contains(variable)),
+                    );
+                    return Decision::Fails(input);
+                }
+            }
+        }
+        decision
+    }
+
+    /// Alternates between an input that defeats all picks so far and a pick that answers that input.
+    fn alternate(&mut self, problem: &Problem, budget: Budget) -> Decision {
         let &Problem { g, goal, pickable, .. } = problem;
         if pickable.is_empty() {
             return self.falsify(g, goal, budget);
@@ -91,7 +122,7 @@ impl Search {
         let mut guesses: Vec<Term> = first_picks(problem).iter().map(|pick| instantiate(problem, pick)).collect();
         guesses.dedup();
         let mut answered = guesses.remove(0);
-        for _ in 0..MOST_PICKS {
+        for _ in 0..if budget.is_patient { MOST_PICKS } else { MOST_HASTY_PICKS } {
             let mut input = match self.falsify(g, answered, budget) {
                 Decision::Fails(input) => input,
                 decision => return decision,
@@ -129,7 +160,7 @@ impl Search {
         }
         let is_narrow = cone.iter().all(|&term| g.width(term) <= 64);
         let is_heavy = cone.iter().any(|&term| g.node(term).is_heavy());
-        let limit = if is_heavy { WORTHWHILE_EXHAUSTION } else { CHEAP_EXHAUSTION };
+        let limit = if is_heavy && budget.is_patient { WORTHWHILE_EXHAUSTION } else { CHEAP_EXHAUSTION };
         if is_heavy
             && work > CHEAP_EXHAUSTION
             && let Decision::Holds = self.falsify(g, without_heavy_operations(g, goal, &cone), budget.share(0.3))
@@ -144,7 +175,7 @@ impl Search {
         let cone = if formula > goal { [&cone[..], &[formula]].concat() } else { cone };
         let answer =
             match circuit::satisfy(g, formula, &cone, budget.share(0.5).at_most(LONGEST_CIRCUIT_SEARCH).deadline) {
-                Answer::Unknown if budget.remaining() >= SHORTEST_SOLVER_CALL => {
+                Answer::Unknown if budget.is_patient && budget.remaining() >= SHORTEST_SOLVER_CALL => {
                     self.solver.satisfy(g, formula, budget.remaining())
                 }
                 answer => answer,

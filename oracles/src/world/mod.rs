@@ -22,6 +22,10 @@ const USUAL_OFFSET: u64 = 0x4000;
 /// The first worlds have plain values, so that the first witness found is an easy one to read.
 pub const PLAIN_WORLDS: u64 = 6;
 
+/// In this many worlds an object is poison as a whole or not at all. Every LLVM spreads one poison byte over a word when
+/// it turns a `memcpy` into a load, and quick tests should not find that in each function.
+const COARSE_WORLDS: u64 = 64;
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Question {
     pub symbol: Symbol,
@@ -41,6 +45,8 @@ pub struct World {
     /// Out of 16: how often callees use memory, and how often anything rare happens.
     activity: u64,
     mischief: u64,
+    /// How many bytes of memory are poison together.
+    poisoned_bytes: u64,
     has_aliases: bool,
     has_small_objects: bool,
     has_full_wave: bool,
@@ -67,6 +73,7 @@ impl World {
             repeats: rate(3, &[0, 0, 4, 12]),
             activity: dice.with(4).pick(&[0, 8, 16, 16]),
             mischief: rate(5, &[0, 0, 0, 3]),
+            poisoned_bytes: if index < COARSE_WORLDS { 1 << BLOCK_BITS } else { dice.with(8).pick(&[1, 2, 4, 16]) },
             has_aliases: index % 3 == 2,
             has_small_objects: rate(6, &[0, 0, 0, 0, 1]) != 0,
             has_full_wave: index < PLAIN_WORLDS || dice.with(7).chance(10),

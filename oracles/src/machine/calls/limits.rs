@@ -51,11 +51,26 @@ impl Limits {
         }
     }
 
-    /// Adds what LLVM derives from the memory effects. The source may rely on that; the target is held only to its words.
+    /// Adds what LLVM derives from the memory effects, which a source may rely on.
     pub fn with_implications(mut self) -> Self {
-        self.may_free &= self.memory.any().contains(Access::WRITE);
-        self.may_synchronize &= !self.memory.any().is_empty() || self.is_convergent;
+        self.may_free &= !self.implies_no_freeing();
+        self.may_synchronize &= !self.implies_no_synchronizing();
         self
+    }
+
+    /// Drops the same. A target that keeps to its memory effects has kept to those too.
+    pub fn without_implications(mut self) -> Self {
+        self.may_free |= self.implies_no_freeing();
+        self.may_synchronize |= self.implies_no_synchronizing();
+        self
+    }
+
+    fn implies_no_freeing(&self) -> bool {
+        !self.memory.any().contains(Access::WRITE)
+    }
+
+    fn implies_no_synchronizing(&self) -> bool {
+        self.memory.any().is_empty() && !self.is_convergent
     }
 
     /// What either allows.

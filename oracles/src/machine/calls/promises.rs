@@ -73,7 +73,7 @@ impl<'a> Machine<'_, 'a> {
     ) -> Lowered<Promises<'a>> {
         let call = inst.and_then(Inst::call);
         let limits = Limits::of([function], call, function.params.len());
-        let limits = if self.side == Side::Source { limits.with_implications() } else { limits };
+        let limits = if self.side == Side::Source { limits.with_implications() } else { limits.without_implications() };
         let limits_memory = limits.memory != MemoryEffects::everywhere(Access::all());
         let (mut tags, mut exclusive_tags) = (Vec::new(), 0);
         for (position, param) in function.params.iter().enumerate() {

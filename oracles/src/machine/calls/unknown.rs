@@ -48,7 +48,8 @@ impl<'a> Machine<'_, 'a> {
         } else if self.module.call_has(inst, "returns_twice") {
             return self.unsupported("a function that returns twice");
         }
-        let (truth, claimed) = (self.true_limits(inst), Limits::of(declaration, Some(site.call), arity));
+        let (truth, claimed) =
+            (self.true_limits(inst), Limits::of(declaration, Some(site.call), arity).without_implications());
         let doubt = self.doubt_about(inst, &name, &truth, &claimed);
         let mut inputs = vec![Vec::new(); self.threads.len()];
         for lane in self.active_lanes() {
@@ -134,6 +135,13 @@ impl<'a> Machine<'_, 'a> {
             .map(|call| Limits::of(declarations(), call.call(), arity).with_implications());
         let mut limits =
             calls.reduce(Limits::union).unwrap_or_else(|| Limits::of(declarations(), None, arity).with_implications());
+        let takes_pointer =
+            |ty: &ir::Type| self.kinds(ty).is_ok_and(|kinds| kinds.iter().any(|kind| matches!(kind, Kind::Pointer(_))));
+        if inst.call().is_some_and(|call| !call.signature.variadic && !call.signature.params.iter().any(takes_pointer))
+        {
+            limits.memory.arguments = Access::empty();
+            limits = limits.with_implications();
+        }
         if let Some(intrinsic) = inst.intrinsic() {
             let none = MemoryEffects::everywhere(Access::empty());
             let own_state = if intrinsic == Intrinsic::SideEffect || intrinsic == Intrinsic::DebugTrap {

@@ -114,7 +114,7 @@ impl<'a> Machine<'_, 'a> {
         let sizes = self.scene.target.wave_sizes(row.name);
         let groups =
             if row.op.is_convergent() { self.groups(site, row.member_mask) } else { Groups::Common(Vec::new()) };
-        if row.op.is_convergent() {
+        if !matches!(row.op, LaneOp::Id(_) | LaneOp::Simd(_)) {
             self.run.widest_wave = self.run.widest_wave.min(sizes[sizes.len() - 1]);
         }
         let number = |bits: Term| smallvec![Scalar::defined(g.resize(bits, kinds[0].width()))];
