@@ -186,11 +186,10 @@ impl World {
     /// Each block holds values of one of the types that the function loads.
     fn memory_byte(&self, dice: Dice, part: Part, block: u64, offset: u64) -> u64 {
         let (element, size) = self.palette.loaded(self.dice.with(block));
+        let is_poison = dice.with(offset / self.poisoned_bytes).with(1).chance(self.poison.min(3));
         let dice = dice.with(offset / size);
         match (part, element) {
-            (Part::IsPoison, _) => {
-                dice.with(if self.mischief > 0 { offset } else { 1 }).chance(self.poison.min(3)).into()
-            }
+            (Part::IsPoison, _) => is_poison.into(),
             (_, (Part::Address, _)) => self.address(dice, self.block(dice) as u32) >> (offset % size * 8),
             (_, (part, width)) => self.number(dice, part, width).low_word() >> (offset % size * 8),
         }
