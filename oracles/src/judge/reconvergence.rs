@@ -1,6 +1,7 @@
 //! Tells the differences that rest on maximal reconvergence alone, which LLVM does not promise, from real ones.
 
 use super::replay::Replay;
+use crate::Side;
 use crate::machine::{Gathering, Run};
 use lockstep_ir::analysis::{Cfg, Dominators, Loops};
 use lockstep_ir::{Function, Name};
@@ -34,7 +35,15 @@ fn groups_differ(calls: &[Vec<&Gathering>; 2]) -> bool {
 fn excuse(replay: &Replay, calls: &[Vec<&Gathering>; 2]) -> Option<&'static str> {
     let has_token =
         |call: &&Gathering| call.function.insts[call.call].bundles().any(|(tag, _)| tag.as_str() == "convergencectrl");
-    if calls.iter().flatten().any(has_token) {
+    // LLVM knows that its own intrinsics are convergent. Of any other operation it knows only what the source declares.
+    let module = replay.stage.scene.program(Side::Source).module;
+    let is_own = |name: &Name| name.as_str().starts_with("llvm.") && !name.as_str().starts_with("llvm.genx.");
+    let is_undeclared = |call: &&Gathering| {
+        !callee(call).is_some_and(is_own) && !module.call_has(&call.function.insts[call.call], "convergent")
+    };
+    if calls[0].iter().any(is_undeclared) {
+        return Some("the source does not declare a lane operation `convergent`");
+    } else if calls.iter().flatten().any(has_token) {
         return replay.source.uses_anchor.then_some("an anchor may group the lanes in any way");
     } else if calls.iter().any(|calls| could_pair_up(replay, calls)) {
         return Some("`.sync` calls at different sites may wait for each other");

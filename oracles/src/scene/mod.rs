@@ -119,7 +119,11 @@ pub fn is_convergent(module: &Module, call: &Inst) -> bool {
     }
     match call.callee().and_then(|name| LaneCall::from_name(name.as_str())) {
         Some(lane_call) => lane_call.op.is_convergent(),
-        None => module.call_has(call, "convergent"),
+        // LLVM drops the attribute from a call whose callee is declared without it.
+        None => match module.callee(call).filter(|callee| !callee.name.as_str().starts_with("llvm.")) {
+            Some(callee) => callee.attrs.has("convergent"),
+            None => module.call_has(call, "convergent"),
+        },
     }
 }
 

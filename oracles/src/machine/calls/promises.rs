@@ -24,6 +24,9 @@ pub struct Promises<'a> {
     /// For each lane, which lanes came in with it.
     pub entry_tokens: Vec<Term>,
     limits: Limits,
+    /// How the attributes differ from those of the same function in the source.
+    lost_convergence: bool,
+    gained_fresh_result: bool,
     /// The stack objects from this one on are the function's own.
     first_object: usize,
     /// The caller's stack objects, which a `tail` call may not touch.
@@ -103,6 +106,11 @@ impl<'a> Machine<'_, 'a> {
             self.tags_used += u32::from(needs_tag);
             exclusive_tags |= if is_exclusive { tags[position] } else { 0 };
         }
+        let source = self.scene.program(Side::Source);
+        let original = if call.is_some() { source.module.functions.get(&function.name) } else { Some(source.function) };
+        if function.attrs.has("speculatable") && original.is_some_and(|original| !original.attrs.has("speculatable")) {
+            return self.unsupported("an added `speculatable`");
+        }
         let objects = self.stage.memory.stack.len();
         let entry_token = self.new_token();
         let promises = Promises {
@@ -113,6 +121,10 @@ impl<'a> Machine<'_, 'a> {
             exclusive_tags,
             entry_tokens: if tokens.is_empty() { vec![entry_token; self.threads.len()] } else { tokens.to_vec() },
             limits,
+            lost_convergence: original.is_some_and(|original| original.attrs.has("convergent"))
+                && !function.attrs.has("convergent"),
+            gained_fresh_result: function.result_attrs.has("noalias")
+                && original.is_some_and(|original| !original.result_attrs.has("noalias")),
             first_object: objects,
             forbidden_objects: if self.is_tail_call(inst) { self.own_objects() } else { 0..0 },
             initialized: Vec::new(),
@@ -260,10 +272,20 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    /// Callers may move a function that is not `convergent`, so one that makes a convergent call must stay so.
+    pub(in crate::machine) fn check_promised_convergence(&mut self) {
+        if self.frames.iter().any(|promises| promises.lost_convergence) {
+            for lane in self.active_lanes() {
+                self.lane = lane;
+                self.undefined_if(TRUE, "a convergent call in a function that is no longer `convergent`");
+            }
+        }
+    }
+
     pub(super) fn check_promised_return(&mut self, arguments: &[Value], result: &Value) {
         let g = self.g;
         let Some(promises) = self.frames.last() else { return };
-        let function = promises.function;
+        let (function, gained_fresh_result) = (promises.function, promises.gained_fresh_result);
         let unwritten =
             g.any(promises.initialized.iter().filter(|byte| byte.lane == self.lane).map(|byte| g.not(byte.is_written)));
         self.undefined_if(g.bool(!promises.limits.may_return), "a return from a `noreturn` function");
@@ -278,8 +300,7 @@ impl<'a> Machine<'_, 'a> {
             let is_open = g.any([argument.poison, result.poison, g.bool(argument.has_undef(g) || result.has_undef(g))]);
             self.undefined_if(g.and_not(differs, is_open), "a result that is not the `returned` argument");
         }
-        let source = self.scene.program(Side::Source).module.functions.get(&function.name);
-        if function.result_attrs.has("noalias") && !source.is_some_and(|source| source.result_attrs.has("noalias")) {
+        if gained_fresh_result {
             let memory = &self.stage.memory;
             let is_old = result.iter().map(|pointer| {
                 let is_object = memory.for_block(pointer.block, |leaf| {

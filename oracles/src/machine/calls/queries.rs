@@ -55,14 +55,11 @@ impl Machine<'_, '_> {
         identity
     }
 
-    /// A function of the arguments alone if the callee reads no memory, else one that no other call has.
+    /// A function of the arguments. If the callee reads memory, it is also one that no other call has.
     fn own_identity(&mut self, call: &Observation, reads: bool) -> Term {
         let g = self.g;
-        let name = g.int(64, self.scene.number_of(&call.name) as u64);
-        if reads {
-            let count = self.thread().history.queries;
-            return self.digest(name, [g.int(8, self.side as u64), g.int(8, self.lane as u64), count]);
-        }
+        let count = self.thread().history.queries;
+        let occasion = [g.int(8, self.side as u64), g.int(8, self.lane as u64), count].into_iter().filter(|_| reads);
         let inputs = call.inputs.iter().flat_map(|input| {
             let scalar = input.scalar;
             let block = (scalar.block != NO_BLOCK)
@@ -70,7 +67,7 @@ impl Machine<'_, '_> {
             let visible = |term: Term| g.ite(scalar.poison, g.zero(g.width(term)), term);
             [scalar.poison, visible(scalar.bits)].into_iter().chain(block.map(visible))
         });
-        self.digest(name, inputs.chain([call.group]))
+        self.digest(g.int(64, self.scene.number_of(&call.name) as u64), inputs.chain([call.group]).chain(occasion))
     }
 
     /// Where `later` is given what `earlier` was, or something that refines it.

@@ -135,6 +135,9 @@ impl<'a> Machine<'_, 'a> {
             .map(|call| Limits::of(declarations(), call.call(), arity).with_implications());
         let mut limits =
             calls.reduce(Limits::union).unwrap_or_else(|| Limits::of(declarations(), None, arity).with_implications());
+        if let Some(ir::Value::Asm(asm)) = inst.operands.last() {
+            limits.may_unwind &= asm.keywords.iter().any(|word| word == "unwind");
+        }
         let takes_pointer =
             |ty: &ir::Type| self.kinds(ty).is_ok_and(|kinds| kinds.iter().any(|kind| matches!(kind, Kind::Pointer(_))));
         if inst.call().is_some_and(|call| !call.signature.variadic && !call.signature.params.iter().any(takes_pointer))

@@ -5,7 +5,7 @@ use super::{Span, StackObject, State, block};
 use crate::machine::control::Frame;
 use crate::machine::operations::Operand;
 use crate::machine::{Kind, Lowered, Machine, Scalar, Value};
-use crate::term::{FALSE, TRUE, Term, ZERO_64};
+use crate::term::{Behaviour, FALSE, TRUE, Term, ZERO_64};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{Atomicity, BinaryOp, Flags, Inst, InstId, MemoryAccess, Op, Ordering, RmwOp, Type};
 use smallvec::smallvec;
@@ -216,6 +216,9 @@ impl<'a> Machine<'_, 'a> {
             Ordering::Release => (false, true),
             Ordering::AcqRel | Ordering::SeqCst => (true, true),
         };
+        let is_ordered = !matches!(atomicity.ordering, Ordering::Unordered | Ordering::Monotonic);
+        let reaches_others = atomicity.scope.as_ref().is_none_or(|scope| scope.as_str() != "singlethread");
+        self.check_promised_behaviour(Behaviour::Synchronizes, self.g.bool(is_ordered && reaches_others), false);
         if self.is_replay() || !(acquires || releases) {
             return Ok(());
         }

@@ -2,8 +2,11 @@
 
 use super::block::{self, Block};
 use super::{Cases, Memory};
+use crate::machine::Mode;
 use crate::scene::{Global, Region};
 use crate::term::{FALSE, Op, Source, Symbol, TRUE, Term};
+
+const UNSIZED_ARRAY: u64 = 1 << 15;
 
 pub struct StackObject {
     pub size: Term,
@@ -112,6 +115,10 @@ impl Memory<'_> {
 
     pub fn size(&self, leaf: Term) -> Term {
         let g = self.g;
+        // A declared array of no length stands for one of unknown length, and LLVM takes any index to be inside it.
+        let least_size = |global: &Global| {
+            if global.least_size == 0 && self.mode == Mode::Replay { UNSIZED_ARRAY } else { global.least_size }
+        };
         let any = || g.resize(g.input(Symbol::int(Source::BlockSize), 63, &[leaf]), 64);
         match (self.stack_object(leaf), self.known(leaf)) {
             (Some(object), _) => object.size,
@@ -122,7 +129,7 @@ impl Memory<'_> {
                 Some(
                     global
                         .size
-                        .map_or_else(|| g.max(any(), g.int(64, global.least_size), false), |size| g.int(64, size)),
+                        .map_or_else(|| g.max(any(), g.int(64, least_size(global)), false), |size| g.int(64, size)),
                 )
             }),
         }

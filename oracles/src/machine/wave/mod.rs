@@ -51,6 +51,9 @@ impl<'a> Machine<'_, 'a> {
         } else {
             Groups::ByLane(lanes.clone().map(group).collect())
         };
+        if self.module.callee(site.inst).map_or(&site.call.attrs, |callee| &callee.attrs).has("convergent") {
+            self.check_promised_convergence();
+        }
         if self.is_replay() {
             let mut seen = Vec::new();
             for lane in self.active_lanes() {
