@@ -4,7 +4,7 @@ use super::control::{jump_if, recurring_value, region};
 use super::place::{self, Place};
 use crate::Feature;
 use crate::builder::{Builder, Known, i32_value};
-use crate::constants::{self, bits_of, fraction_bits, low_mask, signed};
+use crate::constants::{self, bits_of, float_value, low_mask, signed};
 use crate::dialect::{attachment, text, tuple};
 use lockstep_ir::IntPredicate::{self, *};
 use lockstep_ir::{
@@ -139,12 +139,16 @@ pub fn float_counted(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     use FloatPredicate::*;
     b.may_nest().then_some(())?;
     let kind = b.dice.any(b.swarm.floats.iter().copied()).unwrap_or(FloatKind::Float);
-    let (counter, exact) = (Type::Float(kind), (1u64 << fraction_bits(kind)?) as f64);
+    let counter = Type::Float(kind);
     let step: f64 = b.dice.pick(&[1.0, 1.0, 2.0, 3.0, 5.0, 0.5, -1.0, -3.0]);
-    // The counter may start near where the format stops holding every integer, if the step still moves it there.
-    let far = if step.abs() >= 2.0 { 2.0 * exact * step.signum() } else { 100.0 };
-    let first = b.dice.pick(&[0.0, 0.0, 1.0, -4.0, far, far - 2.0 * step]);
-    let end = first + step * f64::from(b.dice.between(1..=6));
+    let rounded = |value| float_value(&constants::float(&counter, value)).unwrap_or(f64::NAN);
+    let trips = b.dice.between(1..=6);
+    let end_from = |first: f64| (0..trips).fold(first, |value, _| rounded(value + step));
+    // Any constant will do for a start, unless rounding would keep the counter from getting past the end.
+    let any = float_value(&b.constants.scalar(b.dice, &counter))?;
+    let moves = |&first: &f64| first.is_finite() && rounded(end_from(first) + step) != end_from(first);
+    let first = Some(any).filter(moves).unwrap_or(0.0);
+    let end = end_from(first);
     let predicate = b.dice.pick(if step > 0.0 { &[Olt, Ole, Ult, Ule] } else { &[Ogt, Oge, Ugt, Uge] });
     let [start, by, bound] = [first, step, end].map(|number| Value::from(constants::float(&counter, number)));
     let induction = Induction::new(b, start, (BinaryOp::FAdd, by), (Op::FCmp(predicate), bound));

@@ -61,7 +61,8 @@ pub fn insert(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
 pub fn shuffle_mask(b: &mut Builder, lanes: u32, width: u32, sources: u32) -> Value {
     let (dice, total) = (b.dice, width * sources);
     let (pattern, start) = (dice.below(9), dice.below(total));
-    let holes = lanes > 1 && b.tries(Feature::Poison, 60);
+    // Before LLVM 17 a hole in a mask gives `undef`, not poison.
+    let holes = lanes > 1 && b.tries(if b.target.since(17) { Feature::Poison } else { Feature::Undef }, 60);
     let kept = dice.below(lanes);
     by_lanes(&Type::vector(lanes, Type::Int(32)), |lane| {
         let source = match pattern {
