@@ -60,7 +60,8 @@ pub fn unknown(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
 }
 
 pub fn unknown_effect(b: &mut Builder, size: u32) -> Option<()> {
-    let kind = b.dice.pick(&[&OPAQUE, &OPAQUE, &OBSERVER, &OBSERVER, &MAY_NOT_RETURN, &ON_ARGUMENTS]);
+    let on_memory = if b.has(Feature::Store) { &ON_ARGUMENTS } else { &OPAQUE };
+    let kind = b.dice.pick(&[&OPAQUE, &OPAQUE, &OBSERVER, &OBSERVER, &MAY_NOT_RETURN, on_memory]);
     let args = arguments(b, kind, size);
     let inst = call_unknown(b, kind, &Type::Void, args);
     b.offer(inst);
