@@ -14,7 +14,7 @@ pub fn pattern(case: &Case, output: Option<&Module>) -> String {
     let module = &case.module;
     let insts = || definitions(module).flat_map(Function::instructions).map(|(_, inst)| inst);
     // What goes wrong with `undef` or an annotation lies in how its bearer is understood, whichever fold relies on that.
-    let mut words: Vec<_> = insts().filter_map(|inst| with_ingredient(module, inst)).collect();
+    let mut words: Vec<_> = insts().filter_map(|inst| rare_ingredient(module, inst)).collect();
     if words.is_empty() {
         let target = |function: &Function| output?.functions.get(&function.name);
         let rewritten = definitions(module).flat_map(|function| rewritten(function, target(function)));
@@ -32,17 +32,13 @@ pub fn vocabulary(module: &Module) -> String {
     let mut words: Vec<String> = Vec::new();
     for (_, inst) in definitions(module).flat_map(Function::instructions) {
         words.extend(family(module, inst));
-        words.extend(with_ingredient(module, inst));
+        words.extend(rare_ingredient(module, inst));
         words.extend(flag_family(inst.flags).map(String::from));
         if is_convergent(module, inst) {
             words.extend([CLONED, MOVED].map(String::from));
         }
     }
     words.iter().sorted().dedup().join(", ")
-}
-
-fn with_ingredient(module: &Module, inst: &Inst) -> Option<String> {
-    Some(format!("{} with {}", family(module, inst)?, rare_ingredient(inst)?))
 }
 
 const CLONED: &str = "convergent calls cloned";
@@ -99,15 +95,15 @@ fn rewritten<'a>(source: &'a Function, target: Option<&Function>) -> Vec<&'a Ins
     if gone.iter().all(|inst| inst.is_terminator()) { places(source).map(|(_, inst)| inst).collect() } else { gone }
 }
 
-fn rare_ingredient(inst: &Inst) -> Option<&'static str> {
+fn rare_ingredient(module: &Module, inst: &Inst) -> Option<String> {
     fn has_undef(constant: &Constant) -> bool {
         *constant.kind() == ConstantKind::Undef || constant.parts().iter().any(has_undef)
     }
     if inst.operands.iter().filter_map(Value::as_const).any(has_undef) {
-        Some("undef")
-    } else {
-        (!inst.metadata.is_empty() && !inst.is_terminator()).then_some("metadata")
+        return Some(format!("{} with undef", family(module, inst)?));
     }
+    let kind = inst.metadata.first().filter(|_| !inst.is_terminator())?.kind.as_str();
+    Some(if ["noalias", "alias.scope", "tbaa"].contains(&kind) { "alias metadata" } else { "metadata" }.into())
 }
 
 fn flag_family(flags: Flags) -> Option<&'static str> {

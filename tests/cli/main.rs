@@ -3,6 +3,8 @@
 mod campaign;
 mod check;
 mod compilers;
+mod report;
 mod resume;
 mod sandbox;
 mod tools;
+mod triage;
