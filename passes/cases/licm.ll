@@ -236,21 +236,16 @@ end:
 }
 
 ; fires: hoist-convergent
-define i32 @unknown_call_in_a_uniform_loop(i32 noundef %k, i32 noundef %x) convergent {
+define i32 @unknown_call_in_a_uniform_loop(i32 noundef %x) convergent {
 entry:
-  %u = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %k)
-  %n = and i32 %u, 3
   br label %loop
 loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+  %first = phi i1 [ true, %entry ], [ false, %loop ]
+  %last = phi i32 [ 0, %entry ], [ %v, %loop ]
   %v = call i32 @across_lanes(i32 %x)
-  %more = add i32 %sum, %v
-  %next = add i32 %i, 1
-  %again = icmp ult i32 %i, %n
-  br i1 %again, label %loop, label %end
+  br i1 %first, label %loop, label %end
 end:
-  ret i32 %more
+  ret i32 %last
 }
 
 ; fires: hoist-shuffle

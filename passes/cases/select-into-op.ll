@@ -65,9 +65,9 @@ define half @keeps_the_sign_of_zero(i1 %c, half %x, half %y) {
 
 ; fires: float
 ; has: bfloat 0xR3F80
-define bfloat @never_nan(i1 %c, i8 %n, bfloat %y) {
-  %x = sitofp i8 %n to bfloat
-  %a = fdiv bfloat %x, %y
+define bfloat @never_nan(i1 %c, i2 %n, bfloat %y) {
+  %x = sitofp i2 %n to bfloat
+  %a = fmul bfloat %x, %y
   %r = select i1 %c, bfloat %a, bfloat %x
   ret bfloat %r
 }

@@ -28,8 +28,11 @@ pub fn run(editor: &mut Editor) {
         }
     }
     if !lowered.is_empty() {
+        if Bug::LeavesStalePhiEntries.is_planted() {
+            return;
+        }
         update_phis(editor, &lowered, &edges);
-        if !Bug::LeavesStalePhiEntries.is_planted() && editor.remove_unreachable() {
+        if editor.remove_unreachable() {
             editor.fire("unreachable");
         }
     }

@@ -133,7 +133,6 @@ fn a_short_campaign_catches_each_planted_bug() {
                     && finding(seed, None).is_none()
             };
             let seed = (0..2000).find(is_caught);
-            println!("{bug:?}: {seed:?}");
             missed.extend(seed.is_none().then_some(bug));
         }
     });
