@@ -96,6 +96,14 @@ static STAGES: &[Stage] = &[
     module_stage(3, CALLS, &["cgscc(function-attrs)", "ipsccp", "cgscc(argpromotion),deadargelim", "globalopt"]),
 ];
 
+/// The profiles that give work to the pass of this name; none if no stage runs it.
+pub fn profiles_for(pass: &str) -> Vec<Profile> {
+    let runs_it = |stage: &&Stage| {
+        stage.spellings.iter().any(|passes| passes.split(['(', ')', '<', ',', ' ']).any(|word| word == pass))
+    };
+    STAGES.iter().filter(runs_it).flat_map(|stage| stage.profiles).copied().collect()
+}
+
 /// The stages that all of `toolchains` have.
 pub fn stages(toolchains: &[&Toolchain]) -> Vec<&'static Stage> {
     let in_all = |stage: &&Stage| toolchains.iter().all(|toolchain| stage.versions.contains(&toolchain.major));

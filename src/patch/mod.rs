@@ -140,6 +140,7 @@ fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> P
         own_tests: stack.tests.clone(),
         tree_tests,
         whole_test_files: job.tree_tests,
+        named_features: search::named_features(stack),
         seed: job.seed,
         jobs: job.jobs,
     }

@@ -43,12 +43,14 @@ pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<(Pipeline, Prior)> {
         }
     };
     let select = |wanted: &dyn Fn(&Unit) -> bool| (0..units.len()).filter(|&at| wanted(&units[at])).collect::<Vec<_>>();
+    let includers = |file: &str| {
+        let spellings = [format!("/{}.h\"", stem_of(file)), format!("\"{}.h\"", stem_of(file))];
+        select(&|unit| spellings.iter().any(|header| unit.text.contains(header)))
+    };
     for file in stack.touched_files() {
         raise(select(&|unit| unit.path == file), DEFINED_THERE);
-        let stem = file.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(file);
-        let includes = [format!("/{stem}.h\""), format!("\"{stem}.h\"")];
-        raise(select(&|unit| includes.iter().any(|header| unit.text.contains(header))), INCLUDES_THE_HEADER);
     }
+    let mut affected: BTreeSet<&str> = stack.touched_files().collect();
     let mut names = changed_definitions(stack);
     let mut seen = names.clone();
     for prior in [CALLS_THE_CHANGE, CALLS_THE_CHANGE, CALLS_A_CALLER, CALLS_A_CALLER] {
@@ -59,6 +61,7 @@ pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<(Pipeline, Prior)> {
                 // The search goes on up through analyses and utilities, and ends at passes.
                 let helpers = users.iter().map(|&user| &units[user]);
                 for unit in helpers.filter(|unit| unit.passes.is_empty() || unit.path.contains("/Utils/")) {
+                    affected.insert(&unit.path);
                     callers.extend(mentions(&unit.text, name).filter_map(|at| definition_before(&unit.text[..at])));
                 }
                 raise(users, prior);
@@ -66,6 +69,7 @@ pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<(Pipeline, Prior)> {
         }
         names = callers.into_iter().filter(|name| seen.insert(name.clone())).take(COMMON_NAME).collect();
     }
+    affected.into_iter().for_each(|file| raise(includers(file), INCLUDES_THE_HEADER));
     priors.into_iter().map(|(passes, prior)| (Pipeline::new(passes), prior)).collect()
 }
 
@@ -101,6 +105,16 @@ fn optimizer_units(tree: &Tree) -> Vec<Unit> {
         }
     }
     units
+}
+
+/// The innermost last pass of a pipeline, without its options.
+pub fn last_pass(pipeline: &Pipeline) -> &str {
+    let pass = pipeline.passes.trim_end_matches(')').rsplit(['(', ',']).next().unwrap_or_default();
+    pass.split('<').next().unwrap_or(pass)
+}
+
+pub fn stem_of(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
 }
 
 pub fn folder_of(path: &str) -> &str {
@@ -165,4 +179,38 @@ fn is_word_char(c: char) -> bool {
 
 fn last_word(text: &str) -> &str {
     text.rsplit(|c| !is_word_char(c)).next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::patch::stack::Patch;
+
+    #[test]
+    fn a_change_to_an_analysis_leads_to_the_passes_that_call_it() {
+        let registry = "FUNCTION_ANALYSIS(\"facts\", Facts())\nFUNCTION_PASS(\"near\", NearPass())\n\
+                        LOOP_PASS_WITH_PARAMS(\n  \"far\", \"FarPass\", parse)\nFUNCTION_PASS(\"other\", OtherPass())\n\
+                        FUNCTION_PASS(\"print<facts>\", NearPass())\n#undef FUNCTION_PASS\n";
+        let files = [
+            ("lib/Passes/PassRegistry.def", registry),
+            ("lib/Analysis/Facts.cpp", "bool llvm::isOdd(int X) {\n  return X;\n}\n"),
+            ("lib/Analysis/More.cpp", "bool llvm::isEven(int X) {\n  return !isOdd(X);\n}\n"),
+            ("lib/Transforms/Scalar/Near.cpp", "void NearPass::run() {\n  isOdd(1);\n}\n"),
+            ("lib/Transforms/Scalar/Other.cpp", "void OtherPass::run() {\n  isOddity(1);\n}\n"),
+            ("lib/Transforms/Far/Main.cpp", "void FarPass::run() {\n  part();\n}\n"),
+            ("lib/Transforms/Far/Part.cpp", "void part() {\n  isEven(1);\n}\n"),
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        for (path, text) in files {
+            std::fs::create_dir_all(folder.path().join(folder_of(path))).unwrap();
+            std::fs::write(folder.path().join(path), text).unwrap();
+        }
+        let tree = Tree { root: folder.path().into(), version: "16.0.6".into() };
+        let text =
+            "--- lib/Analysis/Facts.cpp\n+++ lib/Analysis/Facts.cpp\n@@ -2 +2 @@\n-  return X;\n+  return X & 1;\n";
+        let patch = Patch { name: "odd".into(), diff: crate::patch::diff::parse(text).unwrap().remove(0) };
+        let chosen = for_opt(&tree, &Stack::apply(&tree, vec![patch], false).unwrap());
+        let chosen: Vec<String> = chosen.iter().map(|(pipeline, _)| pipeline.to_string()).collect();
+        assert_eq!(chosen, ["default<O2>", "far", "near"]);
+    }
 }

@@ -56,11 +56,14 @@ impl Validation {
         let count = |origin| results.findings.iter().filter(|(finding, _)| finding.origin == origin).count();
         let [introduced, exposed, fixed] = [Origin::Introduced, Origin::Exposed, Origin::Fixed].map(count);
         let counts = format!("{introduced} introduced, {exposed} exposed, {fixed} fixed");
+        let run: usize = self.patches.iter().map(|patch| patch.lines_run.len()).sum();
+        let not_run: usize = self.patches.iter().map(|patch| patch.lines_not_run.len()).sum();
+        let lines = format!("{run} of {} changed lines ran", run + not_run);
         match (self.lack_of_answer(results), self.progress.differing) {
             _ if introduced + exposed > 0 => format!("Failed: {counts}."),
             (Some(reason), _) => format!("No answer: {reason} ({counts})."),
-            (None, 0) => format!("Passed: the changed lines ran and the output stayed the same ({counts})."),
-            (None, differing) => format!("Passed: the output changed in {differing} cases ({counts})."),
+            (None, 0) => format!("Passed: {lines}, and the output stayed the same ({counts})."),
+            (None, differing) => format!("Passed: {lines}, and the output changed in {differing} cases ({counts})."),
         }
     }
 

@@ -186,7 +186,7 @@ impl<'a> Builder<'a> {
             clang.arg("-c").arg(self.tree.root.join(object.unit)).arg("-o").arg(output);
             output_of(&mut clang).map(drop).with_context(|| {
                 if object.touched.iter().all(|file| object.snapshot[file] == self.stack.snapshots[0][file]) {
-                    format!("{} does not compile against this toolchain even without the patch. Check --source. Or: {BUILD_TWICE}", object.unit)
+                    format!("{} does not compile against this toolchain even without the patch. Check --source. Or: {BUILD_TWICE} The cause", object.unit)
                 } else {
                     format!("{} does not compile with the patch. Correct the patch for {}", object.unit, self.tree)
                 }
@@ -235,7 +235,7 @@ impl<'a> Builder<'a> {
                 }
                 clang.arg(&runtime).args(&flags).arg("-o").arg(prefix.join("bin").join(program));
                 output_of(&mut clang).with_context(|| {
-                    format!("{program} does not link. Install any library that is missing, or correct the patch. Or: {BUILD_TWICE}")
+                    format!("{program} does not link. Install any library that is missing, or correct the patch. Or: {BUILD_TWICE} The cause")
                 })?;
             }
             Ok(())

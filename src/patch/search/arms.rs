@@ -3,8 +3,9 @@
 //! There are about a thousand pairs and time for a few hundred batches, so a pair that has not run yet is valued by
 //! what its pipeline and its profile did in other pairs.
 
+use crate::campaign::pipelines::profiles_for;
 use crate::compiler::Pipeline;
-use crate::patch::pipelines::Prior;
+use crate::patch::pipelines::{Prior, last_pass};
 use lockstep_generators::Profile;
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -13,13 +14,18 @@ use std::collections::HashMap;
 /// Tests teach new pipelines. Past this many, each would get too few runs to judge it by.
 const MAX_LEARNED: usize = 24;
 const PROFILE_PRIOR: Prior = 1.0;
+/// The factor on a pair whose profile is not one of those known to give its pass work.
+const UNUSUAL_PAIR: f64 = 0.4;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Arms {
     pipelines: Vec<(Pipeline, Record)>,
     learned: usize,
     profiles: HashMap<Profile, Record>,
     pairs: HashMap<(usize, Profile), Record>,
+    /// How often each pair with a stress profile was chosen, and all of them together.
+    stressed: HashMap<(usize, Profile), u32>,
+    stress_turns: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,19 +50,36 @@ impl Record {
 impl Arms {
     pub fn new(priors: Vec<(Pipeline, Prior)>) -> Self {
         let pipelines = priors.into_iter().map(|(pipeline, prior)| (pipeline, Record { prior, ..Record::default() }));
-        Self { pipelines: pipelines.collect(), learned: 0, profiles: HashMap::new(), pairs: HashMap::new() }
+        Self { pipelines: pipelines.collect(), ..Self::default() }
     }
 
     /// None if no pipeline suits any of the profiles.
     pub fn choose(&self, profiles: &[Profile], rng: &mut impl Rng) -> Option<(Pipeline, Profile)> {
         let pairs = (0..self.pipelines.len()).flat_map(|index| profiles.iter().map(move |&profile| (index, profile)));
         let pairs: Vec<_> = pairs.filter(|&(index, profile)| suits(&self.pipelines[index].0, profile)).collect();
+        let usual: Vec<_> = self.pipelines.iter().map(|(pipeline, _)| profiles_for(last_pass(pipeline))).collect();
         let weight = |pair: &(usize, Profile)| {
             let profile = self.profiles.get(&pair.1).map_or(PROFILE_PRIOR, Record::value).max(0.1);
+            let is_usual = pair.1 == Profile::Default || usual[pair.0].is_empty() || usual[pair.0].contains(&pair.1);
+            let profile = if is_usual { profile } else { profile * UNUSUAL_PAIR };
             let own = self.pairs.get(pair).copied().unwrap_or_default();
             ((own.total + self.pipelines[pair.0].1.value() * profile) / (own.runs + 1.0)).powi(2)
         };
         let &(index, profile) = pairs.choose_weighted(rng, weight).ok()?;
+        Some((self.pipelines[index].0.clone(), profile))
+    }
+
+    /// The stress profiles take turns, as coverage does not lead to what they look for. Their runs are dear and much
+    /// alike, so each goes down the pipelines from the best, and seldom repeats one.
+    pub fn choose_stress(&mut self) -> Option<(Pipeline, Profile)> {
+        let profile = Profile::STRESS[self.stress_turns % Profile::STRESS.len()];
+        self.stress_turns += 1;
+        let promise = |index: usize| {
+            let record = &self.pipelines[index].1;
+            (record.best + 0.1 * record.value()) / f64::from(1 + 3 * self.stressed.get(&(index, profile)).unwrap_or(&0))
+        };
+        let index = (0..self.pipelines.len()).max_by(|&a, &b| promise(a).total_cmp(&promise(b)))?;
+        *self.stressed.entry((index, profile)).or_default() += 1;
         Some((self.pipelines[index].0.clone(), profile))
     }
 
@@ -83,7 +106,7 @@ impl Arms {
             Some(index) => self.pipelines[index].1.best = self.pipelines[index].1.best.max(reward),
             None if self.learned < MAX_LEARNED => {
                 self.learned += 1;
-                self.pipelines.push((pipeline.clone(), Record { prior: reward, ..Record::default() }));
+                self.pipelines.push((pipeline.clone(), Record { best: reward, ..Record::default() }));
             }
             None => {}
         }
@@ -97,7 +120,7 @@ impl Arms {
 /// The SPIR-V back end refuses whole batches of anything but its own profile.
 fn suits(pipeline: &Pipeline, profile: Profile) -> bool {
     let is_spirv = pipeline.is_back_end() && pipeline.flags.iter().any(|flag| flag.contains("spirv"));
-    !is_spirv || profile == Profile::Spirv || Profile::STRESS.contains(&profile)
+    !is_spirv || profile == Profile::Spirv
 }
 
 #[cfg(test)]

@@ -33,6 +33,9 @@ pub struct Input<'a> {
 impl Worker<'_> {
     /// Returns the functions that became seeds.
     pub(super) fn examine(&mut self, input: &Input, trial: &Trial) -> Result<Vec<Name>> {
+        if self.search.is_over() {
+            return Ok(Vec::new());
+        }
         let mut kept = if trial.differs() { self.judge_differing(input, trial)? } else { Vec::new() };
         for _ in 0..SEED_SEARCHES_PER_BATCH {
             let has_time = self.has_time_for_seeds();

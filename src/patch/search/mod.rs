@@ -12,10 +12,12 @@ mod seeds;
 mod state;
 mod tree_tests;
 mod trial;
+mod words;
 
 pub use state::{Progress, Sample};
 pub use tree_tests::TreeTests;
 pub use trial::Builds;
+pub use words::named_features;
 
 use super::lit;
 use super::pipelines::Prior;
@@ -27,9 +29,8 @@ use anyhow::Result;
 use arms::Arms;
 use examine::Input;
 use judging::Ration;
-use lockstep_generators::{Config, Profile, generate_batch, mutate_batch};
+use lockstep_generators::{Config, Feature, Profile, generate_batch, mutate_batch};
 use lockstep_ir::{Module, Name};
-use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use state::{Activity, State};
@@ -55,6 +56,7 @@ pub struct Plan {
     pub tree_tests: TreeTests,
     /// Whether the functions that a test file held before the patch count as the patch's own.
     pub whole_test_files: bool,
+    pub named_features: Vec<Feature>,
     pub seed: u64,
     pub jobs: usize,
 }
@@ -65,6 +67,7 @@ struct Search<'a> {
     state: Mutex<State>,
     pipeline_is_fixed: bool,
     whole_test_files: bool,
+    named_features: Vec<Feature>,
     started: Instant,
     jobs: usize,
 }
@@ -78,7 +81,8 @@ struct Worker<'a> {
 
 /// Searches until the campaign is over, and adds to the progress of earlier runs. Verdicts go to the campaign.
 pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<Progress> {
-    let Plan { pipelines, pipeline_is_fixed, own_tests, tree_tests, whole_test_files, seed, jobs } = plan;
+    let Plan { pipelines, pipeline_is_fixed, own_tests, tree_tests, whole_test_files, named_features, seed, jobs } =
+        plan;
     let batches = campaign.folder().summary.batches;
     if campaign.is_over() {
         return Ok(earlier);
@@ -86,8 +90,16 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
     // A resumed search has no seeds, so it takes the tests from the start.
     let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
     let state = Mutex::new(State::new(own_tests, tree_tests, Arms::new(pipelines), earlier, Ration::after(batches)));
-    let search =
-        &Search { builds, campaign, state, pipeline_is_fixed, whole_test_files, started: Instant::now(), jobs };
+    let search = &Search {
+        builds,
+        campaign,
+        state,
+        pipeline_is_fixed,
+        whole_test_files,
+        named_features,
+        started: Instant::now(),
+        jobs,
+    };
     let scratch = tempfile::tempdir()?;
     std::thread::scope(|scope| {
         let start = |job: usize| {
@@ -124,19 +136,19 @@ impl Search<'_> {
 
 impl Worker<'_> {
     fn work(&mut self) -> Result<()> {
+        let ordinary: Vec<_> =
+            Profile::VARIANTS.iter().copied().filter(|profile| !Profile::STRESS.contains(profile)).collect();
         while !self.search.is_over() {
             let (activity, started) = (self.search.state().next_activity(), Instant::now());
             match activity {
                 Activity::Tests => self.run_next_test()?,
                 Activity::Generate => {
-                    let is_ordinary =
-                        |profile: &Profile| *profile != Profile::Default && !Profile::STRESS.contains(profile);
-                    self.generate(&Profile::VARIANTS.iter().copied().filter(is_ordinary).collect::<Vec<_>>())?;
+                    let choice = self.search.state().arms.choose(&ordinary, &mut self.rng);
+                    self.generate(choice)?;
                 }
-                // Each gets its turn: what they look for, coverage does not lead to.
                 Activity::Stress => {
-                    let profile = Profile::STRESS.choose(&mut self.rng).copied();
-                    self.generate(profile.as_slice())?;
+                    let choice = self.search.state().arms.choose_stress();
+                    self.generate(choice)?;
                 }
                 Activity::Mutate => self.mutate()?,
             }
@@ -155,11 +167,12 @@ impl Worker<'_> {
         first..first + if pipeline.is_back_end() { count.min(BACK_END_BATCH) } else { count } as u64
     }
 
-    fn generate(&mut self, profiles: &[Profile]) -> Result<()> {
-        let Some((pipeline, profile)) = self.search.state().arms.choose(profiles, &mut self.rng) else { return Ok(()) };
+    fn generate(&mut self, choice: Option<(Pipeline, Profile)>) -> Result<()> {
+        let Some((pipeline, profile)) = choice else { return Ok(()) };
         let mut config = self.config(profile, &pipeline);
         if self.rng.random() {
-            config.bias = self.search.state().bias();
+            config.bias = self.search.state().bias(&self.search.named_features);
+            config.hazards = Some(self.rng.random());
         }
         let batch = generate_batch(self.fresh_seeds(GENERATED_BATCH.min(profile.batch_limit()), &pipeline), &config);
         let (trial, reward) = self.try_text(&pipeline, &batch.module.to_string())?;

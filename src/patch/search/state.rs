@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
+const SHORTEST_WARM_UP: Duration = Duration::from_secs(5);
+const LONGEST_WARM_UP: Duration = Duration::from_secs(30);
 const MOST_SAMPLES: usize = 3;
 /// How much likelier a feature becomes if every generated seed has it.
 const STRONGEST_BIAS: f32 = 4.0;
@@ -26,7 +28,7 @@ pub enum Activity {
 
 /// The shares of the time, among the activities that have work.
 const SHARES: [(Activity, f64); 4] =
-    [(Activity::Tests, 0.35), (Activity::Generate, 0.25), (Activity::Mutate, 0.3), (Activity::Stress, 0.1)];
+    [(Activity::Tests, 0.4), (Activity::Generate, 0.2), (Activity::Mutate, 0.25), (Activity::Stress, 0.15)];
 
 pub struct State {
     pub own_tests: Vec<OwnTest>,
@@ -109,7 +111,12 @@ impl State {
         let has_work = |activity: &Activity| match activity {
             Activity::Tests => self.tree_tests.waiting() > 0,
             Activity::Mutate => !self.seeds.is_empty(),
-            Activity::Generate | Activity::Stress => true,
+            // It should know first which pipelines reach the change.
+            Activity::Stress => {
+                let patience = if self.progress.lines_run.is_empty() { LONGEST_WARM_UP } else { SHORTEST_WARM_UP };
+                self.spent.values().sum::<f64>() > patience.as_secs_f64()
+            }
+            Activity::Generate => true,
         };
         let used = |(activity, share): &(Activity, f64)| self.spent.get(activity).unwrap_or(&0.0) / share;
         let next = SHARES.iter().filter(|(activity, _)| has_work(activity)).min_by(|a, b| used(a).total_cmp(&used(b)));
@@ -134,11 +141,11 @@ impl State {
             (0.02, !trial.patched.reach.counters.is_empty()),
             (0.03, self.counters.len() > known),
             (0.1, trial.patched.reach.entered),
-            (0.15, trial.ran_changed_lines()),
+            (0.05, trial.ran_changed_lines()),
             (0.4, trial.differs()),
         ];
         let reached: f64 = steps.iter().filter(|(_, reached)| *reached).map(|(reward, _)| reward).sum();
-        reached + 0.3 * self.seeds.count(trial.goals(), builds)
+        reached + 0.2 * trial.share_of_lines(builds) + 0.2 * self.seeds.count(trial.goals(), builds)
     }
 
     /// Records the features of a generated function that became a seed.
@@ -147,11 +154,13 @@ impl State {
         features.iter().for_each(|feature| *self.seed_features.entry(feature).or_default() += 1.0);
     }
 
-    pub fn bias(&self) -> Bias {
+    /// Favours the features of the seeds so far, and those that the patches name.
+    pub fn bias(&self, named: &[Feature]) -> Bias {
         let mut bias = Bias::default();
         for (&feature, count) in &self.seed_features {
             bias.set(feature, 1.0 + (STRONGEST_BIAS - 1.0) * count / (self.generated_seeds + 1.0));
         }
+        named.iter().for_each(|&feature| bias.set(feature, STRONGEST_BIAS));
         bias
     }
 }

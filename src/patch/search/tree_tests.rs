@@ -3,9 +3,10 @@
 //! A test comes early if it runs a likely pass, shares rare words with the patch, and lies in a folder whose tests
 //! have come close to the changed lines so far.
 
+use super::words::for_each_word;
 use crate::compiler::Pipeline;
 use crate::patch::lit;
-use crate::patch::pipelines::{Prior, changed_definitions, folder_of};
+use crate::patch::pipelines::{Prior, changed_definitions, folder_of, last_pass, stem_of};
 use crate::patch::source::Tree;
 use crate::patch::stack::Stack;
 use rustc_hash::FxHashMap;
@@ -16,7 +17,9 @@ const OPT_FOLDERS: [&str; 7] =
     ["Transforms", "Analysis", "Assembler", "Verifier", "Feature", "Other", "DebugInfo/Generic"];
 /// Larger tests are machine-made and slow.
 const LARGEST_TEST: usize = 1 << 20;
-const UNLIKELY: Prior = 0.03;
+/// A test of this size takes about as long to compile as the compiler takes to start.
+const BYTES_PER_START: f64 = 30_000.0;
+const UNLIKELY: Prior = 0.01;
 /// A word in a test's path counts this many times more than one in its text.
 const PATH_WEIGHT: f64 = 3.0;
 
@@ -56,7 +59,10 @@ impl TreeTests {
             let matches = query.matches(&path, &text);
             matches.iter().for_each(|&(word, _)| tests_with[word] += 1.0);
             let prior = pipelines.iter().map(|pipeline| prior_of(pipeline, priors)).fold(UNLIKELY, f64::max);
-            tests.push((TreeTest { path, score: prior }, matches));
+            let is_named_for_a_file = stack.touched_files().any(|file| path.contains(&format!("/{}/", stem_of(file))));
+            let likelihood = if is_named_for_a_file { 1.0 } else { prior.sqrt() };
+            let cost = 1.0 + text.len() as f64 / BYTES_PER_START;
+            tests.push((TreeTest { path, score: likelihood / cost.sqrt() }, matches));
         }
         let (total, mut ranked) = (tests.len() as f64, Self { root: tree.root.clone(), ..Self::default() });
         for (mut test, matches) in tests {
@@ -94,11 +100,8 @@ impl TreeTests {
 fn prior_of(pipeline: &Pipeline, priors: &[(Pipeline, Prior)]) -> Prior {
     let legacy = pipeline.flags.iter().map(|flag| flag.trim_start_matches('-'));
     let named: Vec<&str> = pipeline.passes.split(['(', ')', '<', '>', ',']).chain(legacy).collect();
-    let is_named = |likely: &Pipeline| {
-        let pass = likely.passes.trim_end_matches(')').rsplit('(').next().and_then(|pass| pass.split('<').next());
-        pass.is_some_and(|pass| named.contains(&pass))
-    };
-    priors.iter().filter(|(likely, _)| is_named(likely)).map(|(_, prior)| *prior).fold(0.0, f64::max)
+    let likely = priors.iter().filter(|(likely, _)| named.contains(&last_pass(likely)));
+    likely.map(|(_, prior)| *prior).fold(0.0, f64::max)
 }
 
 /// The words of the patches' messages and hunks, numbered.
@@ -134,26 +137,5 @@ impl Query {
             for_each_word(text, &mut |word| found.extend(self.words.get(word).map(|&word| (word, weight))));
         }
         found.into_iter().collect()
-    }
-}
-
-/// Splits at punctuation, between letters and digits, and inside `camelCase`. Gives words in lower case.
-fn for_each_word(text: &str, visit: &mut impl FnMut(&str)) {
-    let mut word = String::new();
-    let mut last = b' ';
-    for byte in text.bytes().chain([b' ']) {
-        let continues = byte.is_ascii_alphanumeric()
-            && byte.is_ascii_digit() == last.is_ascii_digit()
-            && !(byte.is_ascii_uppercase() && last.is_ascii_lowercase());
-        if !continues {
-            if word.len() >= 3 {
-                visit(&word);
-            }
-            word.clear();
-        }
-        if byte.is_ascii_alphanumeric() {
-            word.push(char::from(byte.to_ascii_lowercase()));
-        }
-        last = byte;
     }
 }

@@ -4,6 +4,7 @@ use crate::compiler::{Compiler, Pipeline, failure_of};
 use crate::outcome::FailureKind;
 use crate::patch::coverage::{COUNTERS_VARIABLE, Probes, Reach};
 use crate::patch::stack::Side;
+use crate::process::Limits;
 use anyhow::Result;
 use std::fs;
 use std::path::PathBuf;
@@ -56,7 +57,10 @@ impl Runner<'_> {
         let mut compiler = self.builds.compilers[side as usize].with_pipeline(pipeline.clone());
         compiler.env.push((COUNTERS_VARIABLE.into(), self.counters_file.display().to_string()));
         fs::write(&self.counters_file, [])?;
-        let finished = compiler.run(text, compiler.limits(text))?;
+        // A slow pass on a huge function must not take the whole search. If only one side runs out, the campaign tries
+        // again with the full limit.
+        let limits = compiler.limits(text);
+        let finished = compiler.run(text, Limits { time: limits.time.min(compiler.timeout), ..limits })?;
         let reach = self.builds.probes(pipeline.is_back_end(), side).reach(&fs::read(&self.counters_file)?);
         Ok(Run { output: failure_of(&finished).map_or(Ok(finished.stdout), |failure| Err(failure.kind)), reach })
     }
@@ -89,6 +93,16 @@ impl Trial {
 
     pub fn ran_changed_lines(&self) -> bool {
         self.runs().any(|(_, run)| !run.reach.lines.is_empty())
+    }
+
+    /// The share of the changed lines that ran.
+    pub fn share_of_lines(&self, builds: &Builds) -> f64 {
+        let run: usize = self.runs().map(|(_, run)| run.reach.lines.len()).sum();
+        let all: usize = [Side::Stock, Side::Patched]
+            .map(|side| builds.probes(self.back_end, side).code_lines().count())
+            .iter()
+            .sum();
+        run as f64 / all.max(1) as f64
     }
 
     /// What both builds of `opt` printed, if both succeeded.
