@@ -4,7 +4,6 @@ use super::{Status, print, print_json};
 use crate::campaign::Results;
 use crate::campaign::summary::Summary;
 use crate::finding::{self, Finding, Origin};
-use crate::outcome::VerdictKind;
 use anyhow::Result;
 use serde_json::json;
 use std::fmt::Write;

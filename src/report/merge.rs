@@ -3,7 +3,7 @@
 use super::{duration, grouped};
 use crate::campaign::summary::{BatchRow, FORMAT, Settings, Summary};
 use crate::finding::{self, Finding, Origin};
-use crate::outcome::{VerdictCounts, VerdictKind};
+use crate::outcome::VerdictCounts;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use std::collections::BTreeMap;
