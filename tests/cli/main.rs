@@ -1,5 +1,6 @@
 //! The `lockstep` binary, as its users run it.
 
+mod back_ends;
 mod campaign;
 mod check;
 mod compilers;

@@ -61,13 +61,19 @@ impl<'a> Annotations<'a> {
         let debug = ids.clone().filter_map(|id| Some((id, self.debug_names.get(&id)?.clone())));
         let mut taken = FxHashSet::default();
         for (id, name) in public.chain(debug) {
-            if !self.symbols.contains_key(&id) && !name.as_str().starts_with("llvm.") && taken.insert(name.clone()) {
+            let is_allowed = name != Name::new("") && !name.as_str().starts_with("llvm.");
+            if is_allowed && !self.symbols.contains_key(&id) && taken.insert(name.clone()) {
                 self.symbols.insert(id, name);
             }
         }
         for id in ids {
-            // No literal string holds a zero byte, so this name is free.
-            self.symbols.entry(id).or_insert_with(|| Name::new(format!("\0spirv.{id}")));
+            self.symbols.entry(id).or_insert_with(|| {
+                let mut name = format!("spirv.{id}");
+                while !taken.insert(Name::new(&name)) {
+                    name.push('.');
+                }
+                Name::new(name)
+            });
         }
     }
 

@@ -22,6 +22,8 @@ mod problem;
 mod scope;
 mod source;
 mod subgroup;
+#[cfg(test)]
+mod tests;
 
 pub use binary::{Binary, MAX_MODULE_BYTES, Malformed};
 
@@ -29,7 +31,7 @@ use crate::{Options, Oracle, OracleError, Side, Subject, Unsupported, Verdict};
 use emit::Reading;
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::lane_ops::LaneCall;
-use lockstep_ir::{Attr, Function, Module, Name, verify};
+use lockstep_ir::{Attr, Constant, Function, Module, Name, verify};
 use module::LiftedModule;
 use problem::{Lifted, Problem, ill_formed};
 use std::collections::BTreeSet;
@@ -109,9 +111,11 @@ impl Translation {
         name: &Name,
         options: &Options,
     ) -> Result<Verdict, OracleError> {
-        let target = self.target(reading, name)?;
+        let mut target = self.target(reading, name)?;
         let source = self.source.extract([name]);
-        self.check_builtins(&source)?;
+        // Attributes such as `byval` name types, and the oracle may look them up on either side.
+        target.types.extend(source.types.clone());
+        self.check_builtins(&source, reading)?;
         let missing = || OracleError::BadInput(format!("the source has no function @{name}"));
         let mut function = source.functions.get(name).ok_or_else(missing)?.clone();
         if reading == Reading::AnyValue {
@@ -143,13 +147,28 @@ impl Translation {
     }
 
     /// A call that the producer may have replaced with instructions must have a meaning on the source's side.
-    fn check_builtins(&self, source: &Module) -> Result<(), Unsupported> {
+    fn check_builtins(&self, source: &Module, reading: Reading) -> Result<(), Unsupported> {
+        // OpenCL asks for literal flags, and producers rely on that.
+        for (_, inst) in source.functions.values().flat_map(Function::instructions) {
+            let is_barrier = inst.callee().is_some_and(source::is_defined_barrier);
+            if is_barrier
+                && inst
+                    .args()
+                    .iter()
+                    .any(|flags| flags.as_const().and_then(Constant::as_u64).is_none_or(|flags| flags > 7))
+            {
+                let construct = "a barrier whose flags are no literal fence flags".into();
+                return Err(Unsupported { construct, side: Side::Source, line: inst.line });
+            }
+        }
         let is_understood = |name: &Name| {
             let symbol = name.as_str();
+            // Producers expand plain names too, so a witness must not rest on any call that is no longer there.
             let may_be_builtin =
-                ["_Z", "__", "llvm."].iter().any(|prefix| symbol.starts_with(prefix)) || symbol == "printf";
+                reading == Reading::AnyValue || ["_Z", "__", "llvm."].iter().any(|prefix| symbol.starts_with(prefix));
             !may_be_builtin
-                || Intrinsic::from_name(symbol).is_some()
+                || Intrinsic::from_name(symbol).is_some_and(|intrinsic| intrinsic != Intrinsic::DebugTrap)
+                || symbol.starts_with(opencl::OPAQUE_PREFIX)
                 || LaneCall::from_name(symbol).is_some()
                 || self.with_poison.as_ref().is_ok_and(|lifted| lifted.imports.contains(name))
         };

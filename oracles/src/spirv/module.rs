@@ -180,6 +180,7 @@ fn declare(scope: &Scope, definition: &Definition, name: &Name, source: &Module)
         }
         return Ok(function);
     }
+    function.properties.linkage = original.map_or(Linkage::External, |original| original.properties.linkage);
     let control = FunctionControl::from_bits_retain(header.word(0)?);
     let promises = [(FunctionControl::CONST, Access::empty()), (FunctionControl::PURE, Access::READ)];
     let effects = promises.into_iter().find(|(bit, _)| control.contains(*bit));

@@ -10,6 +10,9 @@ use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{CastOp, Constant, Flags, FloatKind, FloatPredicate, IntPredicate, Op, Type, Value};
 use rspirv::spirv::OpenclStd100Op as Cl;
 
+/// Starts the name of each function that stands for an instruction without a counterpart in LLVM.
+pub(super) const OPAQUE_PREFIX: &str = "spirv.opencl.";
+
 /// How many words at the end of the instruction are literals.
 pub(super) fn trailing_literals(op: Cl) -> usize {
     use Cl::*;
@@ -99,7 +102,7 @@ impl Emitter<'_> {
     /// A function of which only this is known: equal arguments give equal results.
     pub fn opaque(&mut self, name: &str, ty: &Type, args: &[Value]) -> Value {
         self.assume_exact(name);
-        let callee = format!("spirv.opencl.{name}{}", self.overload(args));
+        let callee = format!("{OPAQUE_PREFIX}{name}{}", self.overload(args));
         let result = self.call(&callee, ty, args, &["nounwind", "willreturn", "readnone", "speculatable"]);
         if ty.float_kind().is_some() { self.flag(result, Flags::AFN) } else { result }
     }

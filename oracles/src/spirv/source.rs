@@ -15,6 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 const VECTOR_ALIGNMENTS: &str = "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
+/// Starts the name of each built-in that has a body.
+const PREFIX: &str = "spirv.builtin.";
+
 /// Gives a module the triple and the layout that `llc` imposes on it.
 pub(super) fn retarget(module: &mut Module, pointer_bits: u32) {
     let pointers = if pointer_bits == 32 { "-p:32:32" } else { "" };
@@ -30,7 +33,7 @@ pub(super) fn define_builtins(source: &mut Module, imports: &FxHashSet<Name>, po
     let mut support = Module::default();
     let mut renamed = FxHashMap::default();
     for declaration in candidates {
-        let name = Name::new(format!("spirv.builtin.{}", declaration.name.as_str().trim_matches('"')));
+        let name = Name::new(format!("{PREFIX}{}", declaration.name.as_str().trim_matches('"')));
         if let Ok(function) = define(&mut support, &declaration, name.clone(), pointer_bits) {
             support.add_function(function);
             renamed.insert(declaration.name, name);
@@ -43,6 +46,10 @@ pub(super) fn define_builtins(source: &mut Module, imports: &FxHashSet<Name>, po
     for (name, function) in support.functions {
         source.functions.entry(name).or_insert(function);
     }
+}
+
+pub(super) fn is_defined_barrier(name: &Name) -> bool {
+    name.as_str().starts_with(PREFIX) && name.as_str().contains("barrier")
 }
 
 fn define(support: &mut Module, declaration: &Function, name: Name, pointer_bits: u32) -> Lifted<Function> {
