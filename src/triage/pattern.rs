@@ -9,6 +9,9 @@ use itertools::Itertools;
 use lockstep_ir::{BinaryOp, CastOp, Constant, ConstantKind, Flags, Function, Inst, Module, Op, Value};
 use rustc_hash::FxHashSet;
 
+/// What a pass clears away along with the operations that it rewrites.
+const GLUE: [&str; 4] = ["branch", "phi", "getelementptr", "addrspacecast"];
+
 /// `output` is what the guilty pass made of the reduced `case`, if that is well-formed.
 pub fn pattern(case: &Case, output: Option<&Module>) -> String {
     let module = &case.module;
@@ -19,8 +22,8 @@ pub fn pattern(case: &Case, output: Option<&Module>) -> String {
         let target = |function: &Function| output?.functions.get(&function.name);
         let rewritten = definitions(module).flat_map(|function| rewritten(function, target(function)));
         words.extend(rewritten.filter_map(|inst| family(module, inst)));
-        if words.iter().any(|word| word != "branch" && word != "phi") {
-            words.retain(|word| word != "branch" && word != "phi");
+        if words.iter().any(|word| !GLUE.contains(&word.as_str())) {
+            words.retain(|word| !GLUE.contains(&word.as_str()));
         }
         words.extend(insts().filter_map(|inst| flag_family(inst.flags)).map(String::from));
     }
