@@ -118,12 +118,14 @@ fn builds(job: &Job, stack: &Stack, prefixes: &[PathBuf], has_llc: bool) -> Resu
     let probes = |name: &str| Probes::of_both(programs(name).each_ref().map(PathBuf::as_path), stack);
     let compiler = |opt: &Path| Toolchain::at(opt).map(|toolchain| Compiler { toolchain, ..job.compiler.clone() });
     let [stock, patched] = programs("opt");
-    Ok(Builds {
-        compilers: [compiler(&stock)?, compiler(&patched)?],
-        opt_probes: probes("opt")?,
-        llc_probes: if has_llc { probes("llc")? } else { Default::default() },
-        has_llc,
-    })
+    let opt_probes = probes("opt")?;
+    let llc_probes: [Probes; 2] = if has_llc { probes("llc")? } else { Default::default() };
+    let code: BTreeSet<usize> = opt_probes.iter().chain(&llc_probes).flat_map(Probes::code_lines).collect();
+    let mut code_lines: Vec<Vec<usize>> = vec![Vec::new(); stack.patches.len()];
+    for line in code {
+        code_lines[stack.changed_lines[line].patch].push(line);
+    }
+    Ok(Builds { compilers: [compiler(&stock)?, compiler(&patched)?], opt_probes, llc_probes, has_llc, code_lines })
 }
 
 fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> Plan {
@@ -147,11 +149,9 @@ fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> P
 }
 
 fn coverage_by_patch(stack: &Stack, builds: &Builds, progress: &Progress) -> Vec<PatchCoverage> {
-    let code: BTreeSet<usize> =
-        builds.opt_probes.iter().chain(&builds.llc_probes).flat_map(Probes::code_lines).collect();
     let lines = |patch: usize, ran: bool| {
-        let lines = code.iter().filter(|line| progress.lines_run.contains(line) == ran);
-        lines.map(|&line| stack.changed_lines[line].clone()).filter(|line| line.patch == patch).collect()
+        let lines = builds.code_lines[patch].iter().filter(|line| progress.lines_run.contains(line) == ran);
+        lines.map(|&line| stack.changed_lines[line].clone()).collect()
     };
     let coverage = |(index, patch): (usize, &stack::Patch)| PatchCoverage {
         name: patch.name.clone(),

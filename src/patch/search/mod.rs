@@ -89,7 +89,11 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
     }
     // A resumed search has no seeds, so it takes the tests from the start.
     let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
-    let state = Mutex::new(State::new(own_tests, tree_tests, Arms::new(pipelines), earlier, Ration::after(batches)));
+    let mut state = State::new(own_tests, tree_tests, Arms::new(pipelines.clone()), earlier, Ration::after(batches));
+    if builds.code_lines.len() > 1 {
+        state.patch_arms = builds.code_lines.iter().map(|_| Arms::new(pipelines.clone())).collect();
+    }
+    let state = Mutex::new(state);
     let search = &Search {
         builds,
         campaign,
@@ -143,7 +147,10 @@ impl Worker<'_> {
             match activity {
                 Activity::Tests => self.run_next_test()?,
                 Activity::Generate => {
-                    let choice = self.search.state().arms.choose(&ordinary, &mut self.rng);
+                    let state = self.search.state();
+                    let arms = state.next_arms(self.search.builds, &mut self.rng);
+                    let choice = arms.choose(&ordinary, &mut self.rng);
+                    drop(state);
                     self.generate(choice)?;
                 }
                 Activity::Stress => {
@@ -183,6 +190,9 @@ impl Worker<'_> {
         let mut state = self.search.state();
         state.progress.generated += batch.cases.len() as u64;
         state.arms.reward_pair(&pipeline, profile, reward);
+        for (arms, lines) in state.patch_arms.iter_mut().zip(&self.search.builds.code_lines) {
+            arms.reward_pair(&pipeline, profile, trial.reward_for(lines));
+        }
         batch.cases.iter().filter(|case| kept.contains(&case.name)).for_each(|case| state.favour(case.features));
         Ok(())
     }
@@ -239,6 +249,12 @@ impl Worker<'_> {
             let mut state = self.search.state();
             if trial.patched.reach.entered || trial.differs() {
                 state.arms.learn(pipeline, reward);
+            }
+            for (arms, lines) in state.patch_arms.iter_mut().zip(&self.search.builds.code_lines) {
+                let reward = trial.reward_for(lines);
+                if reward > 0.0 {
+                    arms.learn(pipeline, reward);
+                }
             }
             state.progress.reaching_tests.extend(trial.ran_changed_lines().then(|| path.to_owned()));
             if !trial.differs() && !state.seeds.lacks_any(trial.goals(), has_time) {

@@ -8,6 +8,8 @@ use super::trial::{Builds, Trial};
 use crate::outcome::VerdictKind;
 use crate::patch::stack::{OwnTest, Side};
 use lockstep_generators::{Bias, Feature, Features};
+use rand::Rng;
+use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
@@ -34,6 +36,8 @@ pub struct State {
     pub own_tests: Vec<OwnTest>,
     pub tree_tests: TreeTests,
     pub arms: Arms,
+    /// In a stack, each patch learns for itself. Otherwise the one that changes most output would get all the batches.
+    pub patch_arms: Vec<Arms>,
     pub seeds: Seeds,
     pub progress: Progress,
     pub ration: Ration,
@@ -91,6 +95,7 @@ impl State {
             own_tests,
             tree_tests,
             arms,
+            patch_arms: Vec::new(),
             seeds,
             progress,
             ration,
@@ -121,6 +126,15 @@ impl State {
         let used = |(activity, share): &(Activity, f64)| self.spent.get(activity).unwrap_or(&0.0) / share;
         let next = SHARES.iter().filter(|(activity, _)| has_work(activity)).min_by(|a, b| used(a).total_cmp(&used(b)));
         next.map_or(Activity::Generate, |(activity, _)| *activity)
+    }
+
+    /// The arms to draw the next batch from. Patches with lines that have not run get more turns.
+    pub fn next_arms(&self, builds: &Builds, rng: &mut impl Rng) -> &Arms {
+        let need = |patch: &usize| -> u32 {
+            if builds.code_lines[*patch].iter().all(|line| self.progress.lines_run.contains(line)) { 1 } else { 4 }
+        };
+        let patches: Vec<usize> = (0..self.patch_arms.len()).collect();
+        patches.choose_weighted(rng, need).map_or(&self.arms, |&patch| &self.patch_arms[patch])
     }
 
     pub fn charge(&mut self, activity: Activity, time: Duration) {

@@ -16,6 +16,8 @@ pub struct Builds {
     pub opt_probes: [Probes; 2],
     pub llc_probes: [Probes; 2],
     pub has_llc: bool,
+    /// For each patch, its changed lines that are code, as sorted indices into the stack's.
+    pub code_lines: Vec<Vec<usize>>,
 }
 
 /// One goal of one program on one side.
@@ -103,6 +105,13 @@ impl Trial {
             .iter()
             .sum();
         run as f64 / all.max(1) as f64
+    }
+
+    /// How well the trial serves one patch of a stack, given its sorted code lines. From 0 to 1.
+    pub fn reward_for(&self, lines: &[usize]) -> f64 {
+        let run = self.runs().flat_map(|(_, run)| &run.reach.lines).filter(|&line| lines.binary_search(line).is_ok());
+        let share = run.count() as f64 / lines.len().max(1) as f64;
+        if self.differs() { share } else { 0.7 * share }
     }
 
     /// What both builds of `opt` printed, if both succeeded.
