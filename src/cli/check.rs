@@ -78,7 +78,7 @@ struct Session<'a> {
 
 /// One line of output yet to be worked out.
 enum Task<'a> {
-    Pair(Pair<'a>),
+    Pair(Box<Pair<'a>>),
     Compiled(&'a Part<'a>, &'a Name),
     /// Without a name where a module has no function to blame.
     Settled(Option<&'a Name>, Outcome),
@@ -240,7 +240,7 @@ fn compile<'a>(compiler: &Compiler, module: &'a Module) -> Result<Vec<Part<'a>>>
 
 fn tasks_of<'a>(file: &'a Path, pairing: Pairing<'a>) -> Vec<(&'a Path, Task<'a>)> {
     let unpaired = pairing.unpaired.into_iter().map(|(function, outcome)| Task::Settled(Some(&function.name), outcome));
-    pairing.pairs.into_iter().map(Task::Pair).chain(unpaired).map(|task| (file, task)).collect()
+    pairing.pairs.into_iter().map(Box::new).map(Task::Pair).chain(unpaired).map(|task| (file, task)).collect()
 }
 
 impl Task<'_> {
