@@ -50,7 +50,7 @@ fn the_page_shows_each_finding_and_keeps_markup_as_text() {
     sandbox.run("report a b --out sum").exits(1);
     let page = in_browser(&sandbox, "sum/report.html");
     assert_eq!(page.matches("<section").count(), 2, "{page}");
-    assert!(page.contains(r#"<td class="removed">  %v1 = udiv"#) && page.contains(r#"<td class="added">  %v1 = sdiv"#));
+    assert!(page.contains(r#"<td class="removed">  %r = udiv"#) && page.contains(r#"<td class="added">  %r = sdiv"#));
     assert!(page.contains(r#"<table class="witness">"#) && page.contains(r#"<rect class="miscompile""#));
     assert!(page.contains("&lt;b id=planted&gt;`|&amp;amp;") && !page.contains(r#"<b id="planted""#));
 
