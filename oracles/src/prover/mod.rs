@@ -14,6 +14,8 @@ mod lemma;
 mod polynomials;
 mod premises;
 mod search;
+#[cfg(test)]
+mod tests;
 mod z3;
 
 pub use cuts::shared_terms;

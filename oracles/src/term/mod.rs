@@ -14,6 +14,8 @@ mod logic;
 mod simulation;
 mod slices;
 mod symbol;
+#[cfg(test)]
+pub mod tests;
 
 pub use bits::{Bits, mask};
 pub use simulation::Simulation;
