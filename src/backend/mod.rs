@@ -33,7 +33,7 @@ const INTERNAL_ERRORS: [&str; 7] = [
 pub struct Spirv {
     pub translation: Translation,
     /// False if the validator is too old for the module's extensions.
-    validated: bool,
+    pub validated: bool,
 }
 
 /// Runs a compiler whose pipeline is a back end. An error means that a tool could not be run.

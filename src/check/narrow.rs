@@ -65,6 +65,15 @@ struct Search<'a, 'c> {
 
 impl<'a> Search<'a, '_> {
     fn settle(&mut self, mut part: Part<'a>) -> Result<()> {
+        // One function's use of a new extension must not keep the validator from the others.
+        if part.functions.len() > 1 && matches!(&part.compiled, Compiled::Spirv(spirv) if !spirv.validated) {
+            for name in &part.functions {
+                let source = part.source.extract([name]);
+                let compiled = self.compiler.compile(&source)?;
+                self.settle(Part { functions: vec![name.clone()], source: Cow::Owned(source), compiled })?;
+            }
+            return Ok(());
+        }
         let hung = part.hung();
         let Some(failure) = part.failure().filter(|_| part.functions.len() > 1) else {
             self.hangs_left = self.hangs_left.saturating_sub(usize::from(hung));
