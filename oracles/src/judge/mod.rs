@@ -138,7 +138,7 @@ impl<'a> Trial<'_, 'a> {
                 }
             };
             if lowering.source.is_surely_undefined {
-                return Break(Verdict::Vacuous);
+                return self.vacuous(settings.lanes);
             }
             self.test(&lowering)?;
             let needed = if self.scene.is_wave && options.lanes.is_none() {
@@ -178,7 +178,7 @@ impl<'a> Trial<'_, 'a> {
         };
         let is_vacuous = self.is_vacuous(&lowering);
         if is_vacuous == Some(true) && lowering.gives_only_poison() == FALSE {
-            return Break(Verdict::Vacuous);
+            return self.vacuous(settings.lanes);
         } else if let Some(reason) = self.prove(lowering)? {
             return Continue(reason);
         } else if self.has_unfinished_run {
@@ -187,10 +187,19 @@ impl<'a> Trial<'_, 'a> {
         let (unroll, lanes) =
             ((!is_exhaustive).then_some(settings.unroll), self.scene.is_wave.then_some(settings.lanes));
         match is_vacuous {
-            Some(true) => Break(Verdict::Vacuous),
+            Some(true) => self.vacuous(settings.lanes),
             None if options.effort == Effort::Test => Continue("no input was found on which the source is defined"),
             _ if unroll.is_none() && lanes.is_none() => Break(Verdict::Proved { undef_inputs: options.undef_inputs }),
             _ => Break(Verdict::Bounded { unroll, lanes, undef_inputs: options.undef_inputs }),
+        }
+    }
+
+    fn vacuous(&self, lanes: u32) -> ControlFlow<Verdict, &'static str> {
+        // A member mask may name only lanes that a small wave lacks.
+        if self.scene.is_wave && lanes < 32 && self.scene.options.lanes.is_none() {
+            Continue("the source is undefined on a few lanes, but may not be on a full wave")
+        } else {
+            Break(Verdict::Vacuous)
         }
     }
 

@@ -95,6 +95,7 @@ pub fn obligations(
                 list.compare(About::Result, ends_as(Ending::Returns), Some(kind), ours, theirs, [&views[0], &views[1]]);
             }
         }
+        list.same_objects(About::Result, ends_as(Ending::Returns), [&views[0], &views[1]]);
         let first = list.obligations.len();
         list.memory(None, g.and_not(completes, ends_as(Ending::Never)), [ours, theirs], [&views[0], &views[1]]);
         // Attributes that are not modelled let a store go that only a handler would see.
@@ -228,14 +229,13 @@ impl List<'_, '_> {
                 );
             }
         }
-        self.push(
-            about,
-            premise,
-            Refinement { certain: self.stage.memory.shows_same_objects(views), possible: TRUE },
-            &[],
-            &[],
-        );
+        self.same_objects(about, premise, views);
         self.memory(Some(first), premise, lanes, views);
+    }
+
+    fn same_objects(&mut self, about: About, premise: Term, views: [&View; 2]) {
+        let certain = self.stage.memory.shows_same_objects(views);
+        self.push(about, premise, Refinement { certain, possible: TRUE }, &[], &[]);
     }
 
     fn memory(&mut self, event: Option<usize>, premise: Term, lanes: [&LaneRun; 2], views: [&View; 2]) {

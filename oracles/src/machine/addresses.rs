@@ -8,7 +8,7 @@ use super::{Machine, NO_BLOCK, Scalar};
 use crate::Side;
 use crate::scene::Region;
 use crate::term::{FALSE, Source, Symbol, TRUE, Term};
-use lockstep_ir::{Flags, IntPredicate};
+use lockstep_ir::{Captured, Flags, IntPredicate};
 
 /// The tag of a pointer that has been cast to another address space, where its address is unknown.
 const CAST: u64 = 1 << 63;
@@ -18,7 +18,9 @@ pub const UNTRACED: u64 = 1 << 62;
 pub const FOREIGN_BYTE: u64 = 1 << 61;
 /// The tag of such a byte once `memcpy` has moved it.
 pub const COPIED_BYTE: u64 = 1 << 60;
-pub const PARAMETER_TAGS: u32 = 60;
+/// Flips at each cast, so that a pointer which has been there and back equals the original.
+pub const OTHER_SPACE: u64 = 1 << 59;
+pub const PARAMETER_TAGS: u32 = 59;
 
 #[derive(Default)]
 pub(super) struct Escapes {
@@ -31,7 +33,8 @@ pub(super) struct Escapes {
     /// The other blocks whose address has, and each number that has become a pointer with its block.
     exposed_blocks: Vec<Term>,
     conversions: Vec<(Term, Term)>,
-    pub has_tagged_escape: bool,
+    /// The tags of the parameters that may have escaped.
+    pub tags: u64,
     addresses_chosen: u64,
 }
 
@@ -92,9 +95,14 @@ impl Machine<'_, '_> {
         if let Some(address) = object.address {
             return address;
         }
-        let (size, space, is_exclusive) =
-            (object.size, object.space, !object.is_scoped && !object.is_on_heap && self.frames.len() == 1);
-        let (bits, aligned) = (self.layout.pointer_bits(space), g.int(64, object.align.wrapping_neg()));
+        let (bits, aligned) = (self.layout.pointer_bits(object.space), g.int(64, object.align.wrapping_neg()));
+        // What is assumed of a place holds on every path, so it must not limit a size that is computed.
+        let takes_room = g.and(object.exists, g.below(object.size, 1 << (bits.clamp(8, 64) - 8)));
+        let size = if g.is_const(object.size) { object.size } else { g.ite(takes_room, object.size, g.zero(64)) };
+        // A witness rests on no two objects sharing a place.
+        let is_exclusive = !object.is_scoped && !object.is_on_heap && self.frames.len() == 1
+            || self.is_replay() && self.side == Side::Target;
+        let space = object.space;
         self.escapes.addresses_chosen += 1;
         let chosen = if self.chooses_placement() {
             self.unknown(bits)
@@ -108,6 +116,11 @@ impl Machine<'_, '_> {
             g.all([is_allowed, g.not(g.add_overflows(start, size, false)), g.fits(g.add(start, size), bits, true)]),
             true,
         );
+        // The source's objects have these addresses too, and may be kept apart where the target's are not.
+        let is_at = |placed: &Placed, side, exclusive| placed.stack == Some((side, exclusive));
+        let was_exclusive = self.stage.placed.iter().any(|old| old.start == start && is_at(old, Side::Source, true));
+        let may_share = !is_exclusive && self.stage.placed.iter().any(|other| is_at(other, Side::Target, false));
+        self.withhold_proof_if(g.bool(was_exclusive && may_share));
         self.place(Placed { block, start, size, space, stack: Some((self.side, is_exclusive)) });
         start
     }
@@ -189,8 +202,10 @@ impl Machine<'_, '_> {
         if let Some(&other) =
             [(x, y), (y, x)].iter().find(|pair| pair.0 == null && is_equality && flags.is_empty()).map(|pair| &pair.1)
         {
+            self.check_gained_capture(other, TRUE, Captured::ADDRESS_IS_NULL);
             return Scalar::new(g.xor(self.is_null(space, other), g.bool(predicate == Ne)), other.poison);
         }
+        [x, y].into_iter().for_each(|pointer| self.check_gained_capture(pointer, TRUE, Captured::ADDRESS));
         let [x_is_cast, y_is_cast] = [x, y].map(|pointer| self.has_tag(pointer.tags, CAST));
         let has_same_base = x.block == y.block && x_is_cast == y_is_cast && flags.is_empty();
         let is_ordered_by_offset = matches!(predicate, Ult | Ule | Ugt | Uge)
@@ -205,6 +220,7 @@ impl Machine<'_, '_> {
     /// `ptrtoint`, or without the provenance `ptrtoaddr`.
     pub(super) fn expose_address(&mut self, space: u32, pointer: Scalar, with_provenance: bool) -> Term {
         self.check_promised_capture(pointer, TRUE, super::calls::Capture::Address);
+        self.check_gained_capture(pointer, TRUE, if with_provenance { Captured::all() } else { Captured::ADDRESS });
         let address = self.placed_address(space, pointer);
         if !with_provenance {
             return self.g.resize(address, self.layout.index_bits(space));
@@ -284,7 +300,9 @@ impl Machine<'_, '_> {
         let is_narrower = self.layout.pointer_bits(to) < self.layout.pointer_bits(from);
         let is_lost = if is_narrower { g.not(g.fits(pointer.bits, self.layout.pointer_bits(to), true)) } else { FALSE };
         self.doubt_if(is_lost, "a cast to an address space that cannot hold the pointer");
-        self.with_tags(pointer, CAST).poisoned_if(g, is_lost)
+        let flip = |leaf| g.xor(leaf, g.int(64, OTHER_SPACE));
+        let tags = self.stage.memory.for_block(pointer.tags, flip);
+        self.with_tags(Scalar { tags, ..pointer }, CAST).poisoned_if(g, is_lost)
     }
 
     fn private_objects(&self, block: Term) -> Vec<u32> {
@@ -294,8 +312,14 @@ impl Machine<'_, '_> {
 
     /// Gives the pointer's object to the environment for good, and those that it holds pointers into.
     pub(super) fn capture(&mut self, pointer: Scalar) {
-        self.escapes.has_tagged_escape |= self.has_tag(pointer.tags, (1 << PARAMETER_TAGS) - 1) != FALSE;
+        self.note_escape(pointer);
         self.private_objects(pointer.block).into_iter().for_each(|id| self.capture_object(id));
+    }
+
+    fn note_escape(&mut self, pointer: Scalar) {
+        for &(leaf, _) in self.stage.memory.cases(pointer.tags).iter() {
+            self.escapes.tags |= self.g.small(leaf).unwrap_or(u64::MAX) & ((1 << PARAMETER_TAGS) - 1);
+        }
     }
 
     fn capture_object(&mut self, id: u32) {
@@ -315,7 +339,7 @@ impl Machine<'_, '_> {
 
     /// An escape that a pass may remove. A replay's environment makes no use of those.
     pub(super) fn capture_indirectly(&mut self, pointer: Scalar) {
-        self.escapes.has_tagged_escape |= self.has_tag(pointer.tags, (1 << PARAMETER_TAGS) - 1) != FALSE;
+        self.note_escape(pointer);
         if !self.is_replay() {
             self.capture(pointer);
         }
@@ -324,6 +348,10 @@ impl Machine<'_, '_> {
     /// The private objects that a call with these pointer arguments knows: first those given away for good.
     pub(super) fn show(&mut self, pointers: &[Scalar], with_captured: bool) -> Vec<(u32, bool)> {
         let lent: Vec<u32> = pointers.iter().flat_map(|pointer| self.private_objects(pointer.block)).collect();
+        let is_released = |&id: &u32| {
+            self.stage.memory.stack_object(self.g.int(32, id.into())).is_some_and(|object| object.is_released)
+        };
+        self.withhold_proof_if(self.g.bool(lent.iter().any(is_released)));
         lent.iter().for_each(|&id| self.capture_contents(id));
         let mut known: Vec<(u32, bool)> =
             self.run.captured.iter().filter(|_| with_captured).map(|&id| (id, true)).collect();
@@ -345,7 +373,11 @@ impl Machine<'_, '_> {
     /// Whether the pointer is into the stack, and nothing else can know the object.
     pub(super) fn is_unshared(&self, pointer: Scalar) -> bool {
         self.stage.memory.cases(pointer.block).iter().all(|case| self.stage.memory.is_stack(case.0))
-            && !self.private_objects(pointer.block).iter().any(|id| self.run.captured.contains(id))
+            && !self.is_captured(pointer)
+    }
+
+    pub(super) fn is_captured(&self, pointer: Scalar) -> bool {
+        self.private_objects(pointer.block).iter().any(|id| self.run.captured.contains(id))
     }
 
     pub(super) fn note_stored(&mut self, mask: Term, place: Scalar, bytes: &[Scalar]) {
@@ -356,7 +388,12 @@ impl Machine<'_, '_> {
             let memory = &self.stage.memory;
             let is_outside = memory.for_block(place.block, |leaf| self.g.bool(!memory.is_stack(leaf)));
             self.check_promised_capture(pointer, self.g.and(mask, is_outside), super::calls::Capture::Whole);
+            self.check_gained_capture(pointer, mask, Captured::all());
             if self.is_unshared(place) {
+                // A callee that is lent the object can load the pointer from it.
+                if self.side == Side::Target && !self.is_replay() {
+                    self.note_escape(pointer);
+                }
                 for container in self.private_objects(place.block) {
                     let held = self.private_objects(pointer.block).into_iter().map(|id| (container, id));
                     self.escapes.held.extend(held.filter(|pair| !self.escapes.held.contains(pair)).collect::<Vec<_>>());

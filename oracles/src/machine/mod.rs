@@ -97,6 +97,8 @@ pub struct Stage<'a> {
     assumed: rustc_hash::FxHashSet<Term>,
     /// The objects whose addresses matter, which must not overlap.
     placed: Vec<addresses::Placed>,
+    /// The regions through which the source reaches each parameter that has a block of its own.
+    parameter_regions: rustc_hash::FxHashSet<(usize, crate::scene::Region)>,
     /// The calls without effects so far, whose results a later call may have to repeat.
     queries: Vec<calls::Query>,
 }
@@ -146,7 +148,18 @@ impl<'a> Stage<'a> {
     pub fn new(g: &'a Graph, scene: &'a Scene<'a>, settings: Settings, choices: Choices) -> Self {
         let memory = Memory::new(g, scene, settings.mode);
         let (assumptions, placed, queries) = Default::default();
-        Self { g, scene, settings, choices, memory, assumptions, assumed: Default::default(), placed, queries }
+        Self {
+            g,
+            scene,
+            settings,
+            choices,
+            memory,
+            assumptions,
+            assumed: Default::default(),
+            parameter_regions: Default::default(),
+            placed,
+            queries,
+        }
     }
 
     /// Runs the source, or given the source's run, the target. Without `arguments` they are inputs.

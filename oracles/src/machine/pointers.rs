@@ -48,6 +48,12 @@ impl Machine<'_, '_> {
             None => g.resize(g.input(symbol.part(Part::Block), block::NUMBER_BITS + block::REGION_BITS, operands), 32),
         };
         self.assume_well_formed(block, space);
+        if self.is_replay() {
+            // LLVM may know that the environment has never had an internal global's address.
+            for (index, _) in self.scene.globals.values().enumerate().filter(|(_, global)| global.is_local) {
+                self.stage.assume(g.ne(block, self.stage.memory.global_block(index)));
+            }
+        }
         let is_null = self.stage.memory.is_null_block(block);
         self.stage.assume(g.implies(is_null, g.eq(block, self.null(space).block)));
         block
@@ -75,7 +81,10 @@ impl Machine<'_, '_> {
         let slot = g.input(symbol.part(Part::Slot), 16, &[call]);
         for (number, &(id, _)) in (1..).zip(known).filter(|(_, entry)| entry.1) {
             let block = g.int(32, id.into());
-            let offset = g.resize_signed(g.input(symbol, 16, &[call]), 64);
+            // Near offsets cover a small object, and give samples a chance to hit it.
+            let is_small =
+                self.is_replay() || g.small(self.stage.memory.size(block)).is_some_and(|size| size < 1 << 14);
+            let offset = g.resize_signed(g.input(symbol, if is_small { 16 } else { 64 }, &[call]), 64);
             let inside = Scalar { block, ..Scalar::defined(g.add(self.stage.memory.start(block), offset)) };
             pointer = Scalar::select(g, g.equals(slot, number), inside, pointer);
         }

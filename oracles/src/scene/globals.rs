@@ -4,7 +4,8 @@ use super::Program;
 use crate::{Side, Unsupported};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{
-    CastOp, Constant, ConstantKind, Function, InstId, Linkage, Module, Name, NameMap, Op, Value, Variable,
+    CastOp, Constant, ConstantKind, Function, GlobalProperties, InstId, Linkage, Module, Name, NameMap, Op, Value,
+    Variable,
 };
 use rustc_hash::FxHashSet;
 
@@ -66,32 +67,51 @@ fn describe<'a>(sides: &[Program<'a>; 2], name: &Name) -> Result<Global<'a>, Uns
     let contents = contents(module, name, variable);
     let is_read_only = variable.constant || matches!(contents, Contents::Fixed(_));
     let counterpart = sides[1].module.variables.get(name);
-    let is_same_object = match (&contents, counterpart) {
-        (Contents::Fixed(value), Some(other)) => {
-            (other.constant || !variable.constant)
-                && other.initializer.as_ref().is_some_and(|other| same_constant(value, other))
-        }
-        (Contents::Fixed(_) | Contents::NeverRead, None) => true,
-        (_, Some(other)) => {
-            side == Side::Source && other.constant == variable.constant && other.ty.matches(&variable.ty)
-        }
-        (_, None) => !is_local,
-    };
-    if !is_same_object && (is_local || side == Side::Source) {
-        return Err(unsupported("change to the definition of"));
-    }
     let least_size = layout.alloc_size(module, &variable.ty).unwrap_or(0);
     let is_final = variable.initializer.is_some() && !properties.linkage.is_interposable();
     let natural =
         if is_final { layout.preferred_align(module, &variable.ty) } else { layout.abi_align(module, &variable.ty) };
     // LLVM aligns a large definition to 16 bytes, and may raise the alignment of any.
     let natural = natural.unwrap_or(1).max(if is_final && least_size > 16 { 16 } else { 1 });
+    let align = properties.align.unwrap_or(natural);
+    let is_stored_alike = |other: &Variable| {
+        let (target, theirs) = (&sides[1], &other.properties);
+        let thread_local =
+            |properties: &GlobalProperties| properties.keywords.iter().any(|word| word.starts_with("thread_local"));
+        target.module.resolve(&other.ty).matches(module.resolve(&variable.ty))
+            && target.layout.alloc_size(target.module, &other.ty).unwrap_or(0) == least_size
+            && theirs.align.map_or(properties.align.is_none_or(|align| align <= natural), |own| {
+                own >= align || properties.align.is_none()
+            })
+            && theirs.linkage.is_interposable() == properties.linkage.is_interposable()
+            && thread_local(theirs) == thread_local(properties)
+    };
+    let is_same_object = match (&contents, counterpart) {
+        (Contents::Fixed(value), Some(other)) => {
+            (other.constant || !variable.constant)
+                && is_stored_alike(other)
+                && other.initializer.as_ref().is_some_and(|other| same_constant(value, other))
+        }
+        (Contents::Fixed(_) | Contents::NeverRead, None) => true,
+        (_, Some(other)) => {
+            let starts_alike = match (&variable.initializer, &other.initializer) {
+                (Some(value), Some(other)) => same_constant(value, other),
+                (Some(_), None) => properties.linkage == Linkage::AvailableExternally,
+                (None, other) => other.is_none(),
+            };
+            side == Side::Source && other.constant == variable.constant && starts_alike && is_stored_alike(other)
+        }
+        (_, None) => !is_local,
+    };
+    if !is_same_object && (is_local || side == Side::Source) {
+        return Err(unsupported("change to the definition of"));
+    }
     let raised = counterpart.and_then(|other| other.properties.align).filter(|_| is_final);
     Ok(Global {
         space: properties.address_space.unwrap_or(0),
         size: is_final.then_some(least_size),
         least_size,
-        align: properties.align.unwrap_or(natural).max(raised.unwrap_or(1)),
+        align: align.max(raised.unwrap_or(1)),
         is_read_only,
         is_local,
         contents,
@@ -110,6 +130,7 @@ fn same_constant(a: &Constant, b: &Constant) -> bool {
         }
     }
     match (a.kind(), b.kind()) {
+        _ if !a.ty().matches(b.ty()) => false,
         _ if a.kind() == b.kind() || is_zero(a) && is_zero(b) => true,
         (ConstantKind::Aggregate(a), ConstantKind::Aggregate(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_constant(a, b))

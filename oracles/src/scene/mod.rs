@@ -2,6 +2,7 @@
 
 mod canonical;
 mod globals;
+mod hints;
 mod libraries;
 mod reach;
 mod target;
@@ -27,6 +28,7 @@ pub struct Scene<'a> {
     pub is_wave: bool,
     /// Whether accesses carry promises that unknown calls are not held to here. Replays then let no call write.
     pub constrains_calls: bool,
+    pub has_gained_hint: bool,
     /// Names that terms refer to by number.
     names: RefCell<indexmap::IndexSet<SmolStr, rustc_hash::FxBuildHasher>>,
 }
@@ -47,7 +49,17 @@ impl<'a> Scene<'a> {
         let constrains_calls = sides.iter().any(|side| side.reach.constrains_calls);
         let globals = globals::collect(&sides)?;
         let target = Target::of(source);
-        Ok(Self { options, sides, target, globals, is_wave, constrains_calls, names: RefCell::default() })
+        let has_gained_hint = hints::has_gained_hint(&sides);
+        Ok(Self {
+            options,
+            sides,
+            target,
+            globals,
+            is_wave,
+            constrains_calls,
+            has_gained_hint,
+            names: RefCell::default(),
+        })
     }
 
     pub fn program(&self, side: Side) -> &Program<'a> {
@@ -70,7 +82,10 @@ impl<'a> Scene<'a> {
     /// the declaration, so there the target's count too.
     pub fn declarations(&self, callee: &Name) -> impl Iterator<Item = &'a Function> {
         let [source, target] = [0, 1].map(|side| self.sides[side].module.functions.get(callee));
-        let trusts_target = source.is_none() || callee.as_str().starts_with("llvm.");
+        let has_prefix = |prefix| callee.as_str().starts_with(prefix);
+        // Stock LLVM knows nothing of Intel's.
+        let trusts_target =
+            source.is_none() || has_prefix("llvm.") && !has_prefix("llvm.genx.") && !has_prefix("llvm.vc.");
         source.into_iter().chain(target.filter(|_| trusts_target))
     }
 

@@ -19,7 +19,7 @@ enum Family {
 }
 
 /// Objects of different regions never overlap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
     Global,
     Workgroup,

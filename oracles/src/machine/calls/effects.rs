@@ -59,11 +59,20 @@ fn plain_inputs(inputs: Vec<(Kind, Scalar)>) -> Vec<Input> {
 
 impl Machine<'_, '_> {
     /// Lets other threads see memory, change it, or both.
-    pub(in crate::machine) fn synchronize(&mut self, name: &str, acquires: bool, releases: bool) -> Lowered<()> {
+    pub(in crate::machine) fn synchronize(
+        &mut self,
+        name: &str,
+        place: Vec<(Kind, Scalar)>,
+        acquires: bool,
+        releases: bool,
+    ) -> Lowered<()> {
         let access = if acquires { Access::WRITE } else { Access::empty() }
             | if releases { Access::READ } else { Access::empty() };
-        self.perform(Request { is_barrier: true, ..Request::new(name.into(), Vec::new(), &plain_limits(access)) }, &[])
-            .map(drop)
+        self.perform(
+            Request { is_barrier: true, ..Request::new(name.into(), plain_inputs(place), &plain_limits(access)) },
+            &[],
+        )
+        .map(drop)
     }
 
     pub(in crate::machine) fn barrier(
@@ -73,6 +82,9 @@ impl Machine<'_, '_> {
         group: Term,
         orders_memory: bool,
     ) -> Lowered<()> {
+        if orders_memory {
+            self.check_gained_purity(true);
+        }
         let limits = plain_limits(if orders_memory { Access::all() } else { Access::empty() });
         self.perform(
             Request { group, is_barrier: true, ..Request::new(name.into(), plain_inputs(inputs), &limits) },
@@ -177,12 +189,15 @@ impl Machine<'_, '_> {
         }
         let pointers: Vec<Scalar> = request.pointers().map(|(_, pointer)| pointer).collect();
         let private = self.show(&pointers, !(request.is_query && self.is_replay()));
-        let observer = match truth.allows(Behaviour::ReadsOther, 0) {
+        // A witness may not rest on a read that this call rules out.
+        let stated = request.claimed.filter(|_| self.is_replay()).unwrap_or(truth);
+        let reads = |behaviour, position| truth.allows(behaviour, position) && stated.allows(behaviour, position);
+        let observer = match reads(Behaviour::ReadsOther, 0) {
             true if request.is_barrier => Observer::Barrier,
             true => Observer::Callee,
             false => Observer::LimitedCallee,
         };
-        let read = request.pointers().filter(|&(position, _)| truth.allows(Behaviour::ReadsArgument, position));
+        let read = request.pointers().filter(|&(position, _)| reads(Behaviour::ReadsArgument, position));
         let arguments = read
             .flat_map(|(_, pointer)| {
                 self.stage.memory.cases(pointer.block).iter().map(|case| case.0).collect::<Vec<_>>()
@@ -222,7 +237,12 @@ impl Machine<'_, '_> {
         let own_state = self.does(request, call, Behaviour::WritesInaccessible, 0);
         let mut arguments = Vec::new();
         for (position, pointer) in request.pointers() {
-            let writes = g.and_not(self.does(request, call, Behaviour::WritesArgument, position), pointer.poison);
+            let tries = self.does(request, call, Behaviour::WritesArgument, position);
+            if self.side == crate::Side::Source {
+                // The target may pass a real pointer in its place, and have the write happen.
+                self.doubt_if(g.and(tries, pointer.poison), "poison passed to a function that writes through it");
+            }
+            let writes = g.and_not(tries, pointer.poison);
             if writes != FALSE {
                 arguments.extend(
                     self.stage

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod effects;
+mod gains;
 mod library;
 mod limits;
 mod promises;
@@ -11,6 +12,7 @@ mod unknown;
 pub(super) use promises::{Capture, Promises};
 pub(super) use queries::Query;
 
+use self::gains::convention;
 use super::control::Frame;
 use super::operations::{Operand, Operands};
 use super::{Lowered, Machine, Stop, Value};
@@ -169,8 +171,6 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn call_definition(&mut self, site: &Site<'a, '_>, callee: &'a Function) -> Lowered<Vec<Value>> {
-        let convention =
-            |convention: &'a Option<lockstep_ir::SmolStr>| convention.as_deref().filter(|&name| name != "ccc");
         let depth = self.frames.iter().filter(|promises| promises.function.name == callee.name).count();
         let deepest = if self.is_replay() { DEEPEST_REPLAYED_RECURSION } else { self.stage.settings.unroll as usize };
         let is_too_deep = depth > deepest || depth > 0 && self.steps > self.stage.settings.most_steps;
@@ -219,14 +219,15 @@ impl<'a> Machine<'_, 'a> {
                 let copied = attrs.clone().find_map(|attrs| attrs.type_of("byval"));
                 if let (Some(inst), Some(ty)) = (inst, copied) {
                     let align = attrs.filter_map(Attrs::align).max();
-                    argument[0] =
-                        self.copy_argument(inst, param.ty.address_space().unwrap_or(0), argument[0], ty, align)?;
+                    let (space, is_read) = (param.ty.address_space().unwrap_or(0), promises.may_read(position));
+                    argument[0] = self.copy_argument(inst, space, argument[0], ty, align, is_read)?;
                 }
                 *argument =
                     self.apply_attributes(&[&param.attrs], &self.kinds(&param.ty)?, std::mem::take(argument))?;
                 argument.iter_mut().for_each(|scalar| *scalar = self.with_tags(*scalar, promises.tags[position]));
             }
         }
+        self.withhold_proof_if(self.g.bool(inst.is_none() && self.scene.has_gained_hint));
         self.start_frame(promises, &arguments);
         let mut results = self.run_body(function, arguments.clone())?;
         self.stage.memory.stack[callers_objects..]

@@ -23,8 +23,10 @@ pub struct Promises<'a> {
     pub exclusive_tags: u64,
     /// For each lane, which lanes came in with it.
     pub entry_tokens: Vec<Term>,
-    limits: Limits,
-    /// How the attributes differ from those of the same function in the source.
+    pub(super) limits: Limits,
+    /// The limits of the same function in the source, and how its other attributes differ.
+    pub(super) original: Option<Limits>,
+    pub(super) gained_exclusion: bool,
     lost_convergence: bool,
     gained_fresh_result: bool,
     /// The stack objects from this one on are the function's own.
@@ -50,6 +52,10 @@ pub enum Capture {
 }
 
 impl Promises<'_> {
+    pub(super) fn may_read(&self, position: usize) -> bool {
+        self.limits.allows(Behaviour::ReadsArgument, position)
+    }
+
     fn tags_where(&self, test: impl Fn(&ArgumentLimits) -> bool) -> u64 {
         self.tags
             .iter()
@@ -111,6 +117,14 @@ impl<'a> Machine<'_, 'a> {
         if function.attrs.has("speculatable") && original.is_some_and(|original| !original.attrs.has("speculatable")) {
             return self.unsupported("an added `speculatable`");
         }
+        let params = || function.params.iter().zip(original.into_iter().flat_map(|original| &original.params));
+        for (own, old) in params().filter(|_| call.is_none()) {
+            let old_size = old.attrs.type_of("byval").map(|ty| source.layout.alloc_size(source.module, ty));
+            if own.attrs.type_of("byval").map(|ty| self.layout.alloc_size(self.module, ty)) != old_size {
+                return self.unsupported("a change to a `byval` parameter");
+            }
+        }
+        let gained_exclusion = params().any(|(own, old)| own.attrs.has("noalias") && !old.attrs.has("noalias"));
         let objects = self.stage.memory.stack.len();
         let entry_token = self.new_token();
         let promises = Promises {
@@ -121,6 +135,8 @@ impl<'a> Machine<'_, 'a> {
             exclusive_tags,
             entry_tokens: if tokens.is_empty() { vec![entry_token; self.threads.len()] } else { tokens.to_vec() },
             limits,
+            original: original.map(|original| Limits::of([original], call, original.params.len()).with_implications()),
+            gained_exclusion,
             lost_convergence: original.is_some_and(|original| original.attrs.has("convergent"))
                 && !function.attrs.has("convergent"),
             gained_fresh_result: function.result_attrs.has("noalias")
@@ -183,6 +199,7 @@ impl<'a> Machine<'_, 'a> {
     pub(in crate::machine) fn check_promised_access(&mut self, pointer: Scalar, mask: Term, is_write: bool) {
         let g = self.g;
         let needed = if is_write { Access::WRITE } else { Access::READ };
+        self.check_gained_access(pointer, mask, needed);
         let mut is_broken = FALSE;
         let on_heap = self.stage.memory.for_block(pointer.block, |leaf| {
             self.stage.memory.stack_object(leaf).map_or(FALSE, |object| g.bool(object.is_on_heap))
@@ -202,11 +219,8 @@ impl<'a> Machine<'_, 'a> {
             let (as_argument, as_other) =
                 (g.bool(effects.arguments.contains(needed)), g.bool(effects.other.contains(needed)));
             // A pointer that comes back from a number or a callee may be based on an argument or not.
-            let untraced = if self.escapes.has_tagged_escape {
-                g.and(self.has_tag(pointer.tags, UNTRACED), as_argument)
-            } else {
-                FALSE
-            };
+            let untraced =
+                if self.escapes.tags != 0 { g.and(self.has_tag(pointer.tags, UNTRACED), as_argument) } else { FALSE };
             let is_allowed =
                 g.ite(self.has_tag(pointer.tags, promises.tags_where(|_| true)), as_argument, g.or(as_other, untraced));
             let memory = &self.stage.memory;
@@ -292,6 +306,10 @@ impl<'a> Machine<'_, 'a> {
         self.undefined_if(unwritten, "a return before writing what `initializes` promises");
         for &scalar in result.iter().filter(|scalar| scalar.block != NO_BLOCK) {
             self.check_promised_capture(scalar, TRUE, Capture::Returned);
+            if self.frames.len() == 1 {
+                self.check_gained_return(scalar);
+            }
+            self.withhold_proof_if(g.bool(gained_fresh_result && self.is_captured(scalar)));
         }
         let returned = function.params.iter().zip(arguments).filter(|(param, _)| param.attrs.has("returned"));
         for (argument, &result) in returned.flat_map(|(_, argument)| argument.iter().zip(result)) {

@@ -3,7 +3,7 @@
 use super::limits::Limits;
 use crate::Side;
 use crate::machine::memory::{Observer, Sight};
-use crate::machine::{Machine, NO_BLOCK, Observation};
+use crate::machine::{Input, Machine, NO_BLOCK, Observation};
 use crate::term::{FALSE, TRUE, Term};
 use lockstep_ir::Access;
 
@@ -35,6 +35,16 @@ impl Machine<'_, '_> {
                 g.any(call.inputs.iter().map(|input| input.scalar.poison)),
                 "poison passed to a function without effects",
             );
+        }
+        if self.side == Side::Target && truth.memory.arguments.contains(Access::WRITE) {
+            let on_stack = |input: &Input| self.stage.memory.is_stack(input.scalar.block);
+            let is_redirected = self
+                .stage
+                .queries
+                .iter()
+                .filter(|old| old.side == Side::Source && old.call.matches_in_form(&call))
+                .any(|old| old.call.inputs.iter().zip(&call.inputs).any(|(old, new)| on_stack(old) && !on_stack(new)));
+            self.doubt_if(g.bool(is_redirected), "a call that writes its result in place of a temporary");
         }
         let mut identity = self.own_identity(&call, reads);
         let query = Query { side: self.side, lane: self.lane, guard: self.guard(), call, epoch, identity };
@@ -81,6 +91,9 @@ impl Machine<'_, '_> {
         for (old, new) in earlier.call.inputs.iter().zip(&later.call.inputs) {
             let is_as_defined = if must_be_equal { g.eq(old.scalar.poison, new.scalar.poison) } else { TRUE };
             same = g.all([same, is_as_defined, pick(memory.refines(Some(old.kind), old.scalar, new.scalar, views))]);
+        }
+        if !self.is_replay() {
+            same = g.and(same, memory.shows_same_objects(views));
         }
         if !reads || same == FALSE {
             return same;

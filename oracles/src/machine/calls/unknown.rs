@@ -11,7 +11,7 @@ use crate::Side;
 use crate::machine::memory::block::Block;
 use crate::machine::{Input, Kind, Lowered, Machine, Scalar, Value};
 use crate::scene::is_convergent;
-use crate::term::{FALSE, TRUE};
+use crate::term::{Behaviour, FALSE, TRUE};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{self as ir, Access, Attr, Attrs, Inst, MemoryEffects, SmolStr};
 
@@ -61,7 +61,10 @@ impl<'a> Machine<'_, 'a> {
                 let limits = truth.arguments[position];
                 let is_forgotten = (limits.captured | limits.returned).is_empty();
                 let (kinds, value) = match attrs(position).find_map(|attrs| attrs.type_of("byval")) {
-                    Some(ty) => self.copied_bytes(inst, arg, ty, attrs(position).filter_map(Attrs::align).max())?,
+                    Some(ty) => {
+                        let align = attrs(position).filter_map(Attrs::align).max();
+                        self.copied_bytes(inst, arg, ty, align, truth.allows(Behaviour::ReadsArgument, position))?
+                    }
                     None => (self.kinds(&arg.ty)?, arg.value.clone()),
                 };
                 let is_copied = kinds.len() != arg.value.len() || value != arg.value;
@@ -98,6 +101,7 @@ impl<'a> Machine<'_, 'a> {
                     }));
                 }
             }
+            machine.check_gains_at_call(site, &truth, &claimed);
             let result = machine.perform(request, &result_kinds)?;
             Ok(returned
                 .map(|position| args[position].value.clone())
@@ -111,9 +115,23 @@ impl<'a> Machine<'_, 'a> {
             (Some(name), _) if self.module.callee(inst).is_none() => {
                 self.unsupported(format!("a call of @{name}, which is no function"))
             }
-            (Some(name), _) => Ok(name.as_str().into()),
+            (Some(name), _) => {
+                // Metadata operands, such as a rounding mode, are no values, so they count as part of the name.
+                let operands = inst
+                    .args()
+                    .iter()
+                    .filter_map(|arg| if let ir::Value::Metadata(operand) = arg { Some(&**operand) } else { None });
+                let parts = operands.flat_map(|operand| {
+                    self.module.node(operand).map_or(std::slice::from_ref(operand), |node| &node.operands)
+                });
+                let words = parts.filter_map(|part| {
+                    if let ir::Metadata::String(word) = part { Some([" ", word.as_str()]) } else { None }
+                });
+                Ok([name.as_str()].into_iter().chain(words.flatten()).collect())
+            }
             (None, Some(ir::Value::Asm(asm))) => {
-                Ok(format!("asm \"{}\", \"{}\"", asm.template.as_str(), asm.constraints.as_str()).into())
+                let keywords: String = asm.keywords.iter().flat_map(|word| [word.as_str(), " "]).collect();
+                Ok(format!("asm {keywords}\"{}\", \"{}\"", asm.template.as_str(), asm.constraints.as_str()).into())
             }
             (None, _) => Ok(INDIRECT.into()),
         }
@@ -192,12 +210,13 @@ impl<'a> Machine<'_, 'a> {
         arg: &crate::machine::operations::Operand,
         ty: &ir::Type,
         align: Option<u64>,
+        is_read: bool,
     ) -> Lowered<(crate::machine::Kinds, Value)> {
         let size = self.size_of(ty)?;
         if size > LARGEST_COPIED {
             return self.unsupported(format!("a `byval` argument of more than {LARGEST_COPIED} bytes"));
         }
-        let copy = self.copy_argument(inst, arg.ty.address_space().unwrap_or(0), arg.value[0], ty, align)?;
+        let copy = self.copy_argument(inst, arg.ty.address_space().unwrap_or(0), arg.value[0], ty, align, is_read)?;
         let bytes = self.read_bytes(copy, size as u32, 1);
         bytes.iter().for_each(|&byte| self.capture_indirectly(byte));
         Ok((smallvec::smallvec![Kind::Int(8); bytes.len()], self.redrawn(bytes)))

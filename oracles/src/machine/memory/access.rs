@@ -1,7 +1,10 @@
 //! What makes one access to memory UB, and the reads and writes themselves.
 
-use super::{Content, Location, Span, block};
+use super::block::Block;
+use super::{Content, Location, Span};
+use crate::Side;
 use crate::machine::{Lowered, Machine, Scalar, Value};
+use crate::scene::Region;
 use crate::term::{FALSE, TRUE, Term};
 use lockstep_ir::Inst;
 
@@ -45,10 +48,10 @@ impl Access {
 }
 
 impl<'a> Machine<'_, 'a> {
-    /// Records what would make the access UB, and gives its pointer without poison or `undef`.
-    pub(super) fn check_access(&mut self, request: Request<'a>, is_write: bool) -> Lowered<Scalar> {
+    /// Records what would make the place unfit for any access, and gives its pointer without poison or `undef`.
+    pub(super) fn check_place(&mut self, request: Request<'a>) -> Scalar {
         let g = self.g;
-        let Request { inst, space, size, align, mask, .. } = request;
+        let Request { space, size, align, mask, .. } = request;
         let ill_defined = self.is_ill_defined(request.pointer);
         let pointer = Scalar { poison: FALSE, ..self.settled(request.pointer) };
         let (is_inside, is_aligned) = (self.is_dereferenceable(space, pointer, size), self.is_aligned(pointer, align));
@@ -57,17 +60,40 @@ impl<'a> Machine<'_, 'a> {
         self.undefined_if(g.and_not(mask, is_aligned), "a misaligned access");
         let is_freed = self.is_freed(pointer.block);
         self.undefined_if(g.and(mask, is_freed), "an access to a freed object");
+        self.check_region(space, pointer, mask);
+        pointer
+    }
+
+    /// Private blocks carry no region, so a target may reach one only through its own space or one that the source uses.
+    fn check_region(&mut self, space: u32, pointer: Scalar, mask: Term) {
+        let Some(region) = self.scene.target.region(space).filter(|_| self.scene.target.is_gpu()) else { return };
+        for &(leaf, applies) in self.stage.memory.cases(pointer.block).iter() {
+            let is_foreign = match self.stage.memory.known(leaf) {
+                Some(Block::Stack(index)) => region != Region::Private && self.stage.memory.stack[index].space != space,
+                Some(Block::Parameter { position, .. }) if self.side == Side::Source => {
+                    self.stage.parameter_regions.insert((position, region));
+                    false
+                }
+                Some(Block::Parameter { position, .. }) => {
+                    let own = self.scene.program(Side::Source).function.params[position].ty.address_space();
+                    own.and_then(|own| self.scene.target.argument_region(own)) != Some(region)
+                        && !self.stage.parameter_regions.contains(&(position, region))
+                }
+                _ => false,
+            };
+            self.withhold_proof_if(self.g.all([self.g.bool(is_foreign), applies, mask]));
+        }
+    }
+
+    /// The same for all that would make this access UB.
+    pub(super) fn check_access(&mut self, request: Request<'a>, is_write: bool) -> Lowered<Scalar> {
+        let g = self.g;
+        let (Request { inst, size, mask, .. }, pointer) = (request, self.check_place(request));
         if is_write {
             let state = self.thread().history.memory;
             let memory = &self.stage.memory;
-            let is_frozen = memory.for_block(pointer.block, |leaf| match memory.private_id(leaf) {
-                Some(id) if memory.stack_object(leaf).is_some_and(|object| object.is_scoped) => {
-                    let flag =
-                        Span { block: g.int(32, block::liveness(id).into()), offset: g.zero(64), size: 1, align: 1 };
-                    g.is_zero(memory.read(state, flag)[0].bits)
-                }
-                _ => memory.is_read_only(leaf),
-            });
+            let is_frozen =
+                memory.for_block(pointer.block, |leaf| g.or(memory.is_dead(state, leaf), memory.is_read_only(leaf)));
             self.undefined_if(g.and(mask, is_frozen), "a store to a constant or dead object");
         }
         let interval = self.thread().history.events;

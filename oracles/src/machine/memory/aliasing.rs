@@ -155,7 +155,7 @@ impl<'a> Machine<'_, 'a> {
             exclusive => {
                 // Once a pointer has escaped, one of unknown origin may be based on it.
                 let untraced =
-                    if self.escapes.has_tagged_escape { self.has_tag(g.or(a.tags, b.tags), UNTRACED) } else { FALSE };
+                    if self.escapes.tags != 0 { self.has_tag(g.or(a.tags, b.tags), UNTRACED) } else { FALSE };
                 g.and_not(self.has_tag(g.xor(a.tags, b.tags), exclusive), untraced)
             }
         }

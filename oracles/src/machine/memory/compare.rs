@@ -2,7 +2,7 @@
 
 use super::block::{self, Block};
 use super::{Location, Memory, Span, State};
-use crate::machine::addresses::{COPIED_BYTE, FOREIGN_BYTE};
+use crate::machine::addresses::{COPIED_BYTE, FOREIGN_BYTE, OTHER_SPACE};
 use crate::machine::{Kind, LaneRun, Mode, NO_BLOCK, Scalar, Value};
 use crate::scene::Contents;
 use crate::term::{FALSE, Source, Symbol, TRUE, Term};
@@ -185,13 +185,20 @@ impl Memory<'_> {
             let is_constant = |block: Term| holds(block, &|leaf| self.is_constant(leaf));
             let is_any = g.and(on_stack(target.block), g.bool(g.has_variable(source.block)));
             let is_unsettled = g.or(
-                g.or(on_stack(source.block), is_any),
+                g.any([
+                    on_stack(source.block),
+                    is_any,
+                    g.and(same_bits, holds(source.block, &|leaf| self.is_null_block(leaf))),
+                ]),
                 g.all([g.not(same_block), is_constant(source.block), is_constant(target.block)]),
             );
             possible = g.or(if kind.is_some() { certain } else { same_bits }, is_unsettled);
             if self.mode == Mode::Replay {
                 let both_on_stack = g.and(on_stack(source.block), on_stack(target.block));
                 certain = g.or(certain, g.and(both_on_stack, same_bits));
+            } else {
+                certain = g
+                    .and(certain, g.eq(self.has_tag(source.tags, OTHER_SPACE), self.has_tag(target.tags, OTHER_SPACE)));
             }
         }
         if kind.is_none() {
@@ -211,17 +218,20 @@ impl Memory<'_> {
         })
     }
 
-    /// Whether every stack object that the source shows has a counterpart at least as large and as aligned.
+    /// Whether every object that the source shows has a counterpart as large, as aligned and as long-lived.
     pub fn shows_same_objects(&self, [source, target]: [&View; 2]) -> Term {
         let g = self.g;
-        let object = |entry: &(u32, bool)| self.stack_object(g.int(32, entry.0.into()));
-        let pairs = source
-            .private
-            .iter()
-            .zip(&target.private)
-            .filter_map(|(source, target)| Some((object(source)?, object(target)?)));
-        g.all(
-            pairs.map(|(source, target)| g.and(g.ule(source.size, target.size), g.bool(source.align <= target.align))),
-        )
+        g.all(source.private.iter().zip(&target.private).filter_map(|(ours, theirs)| {
+            let blocks = [ours.0, theirs.0].map(|id| g.int(32, id.into()));
+            let (ours, theirs) = (self.stack_object(blocks[0])?, self.stack_object(blocks[1])?);
+            let is_visible = ours.is_on_heap || source.observer != Observer::Caller;
+            is_visible.then(|| {
+                g.all([
+                    g.ule(ours.size, theirs.size),
+                    g.bool(ours.align <= theirs.align && (theirs.is_on_heap || !ours.is_on_heap)),
+                    g.implies(self.is_dead(target.state, blocks[1]), self.is_dead(source.state, blocks[0])),
+                ])
+            })
+        }))
     }
 }

@@ -4,7 +4,7 @@ use crate::Side;
 use crate::machine::addresses::FOREIGN_BYTE;
 use crate::machine::value::any_poison;
 use crate::machine::{Kind, Lowered, Machine, NO_BLOCK, Scalar, Value};
-use crate::term::{FALSE, Source, Symbol};
+use crate::term::{FALSE, Op, Source, Symbol};
 use lockstep_ir::{Constant, ConstantKind, Type};
 
 /// The largest value that is loaded or stored whole, and the largest initializer that is read.
@@ -138,7 +138,7 @@ impl Machine<'_, '_> {
         let stored = Scalar { bits: g.resize_signed(number.bits, 64), poison: any_poison(g, bytes), ..first };
         if is_whole == crate::term::TRUE {
             return stored;
-        } else if number.has_undef(g) && is_whole == FALSE {
+        } else if bytes.iter().any(|byte| matches!(g.node(byte.bits).op, Op::Undef(_))) && is_whole == FALSE {
             return Scalar { bits: stored.bits, ..self.undef(Kind::Pointer(space)) }.poisoned_if(g, stored.poison);
         }
         let is_mixed = g.and_not(g.any(bytes.iter().map(|byte| g.ne(byte.block, NO_BLOCK))), is_whole);

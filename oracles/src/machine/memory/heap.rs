@@ -13,6 +13,7 @@ const HEAP_ALIGNMENT: u64 = 16;
 
 impl Machine<'_, '_> {
     pub(in crate::machine) fn new_heap_object(&mut self, size: Term, is_zeroed: bool) -> Scalar {
+        self.check_gained_purity(false);
         let pointer = self.allocate(size, HEAP_ALIGNMENT, 0, false);
         self.stage.memory.stack.last_mut().into_iter().for_each(|object| object.is_on_heap = true);
         if is_zeroed {

@@ -10,6 +10,11 @@ use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{Atomicity, BinaryOp, Flags, Inst, InstId, MemoryAccess, Op, Ordering, RmwOp, Type};
 use smallvec::smallvec;
 
+/// The place of an event, whose address space a pass may narrow.
+fn place_in_any_space(pointer: Scalar) -> (Kind, Scalar) {
+    (Kind::Pointer(0), Scalar { tags: ZERO_64, ..pointer })
+}
+
 impl<'a> Machine<'_, 'a> {
     pub(in crate::machine) fn memory_instruction(
         &mut self,
@@ -34,8 +39,8 @@ impl<'a> Machine<'_, 'a> {
                 let request = self.request(inst, access, &operands[1], &operands[0].ty)?;
                 let pointer = self.check_access(request, true)?;
                 let bytes = self.encode(&operands[0].ty, &operands[0].value)?;
-                self.order(access.atomic.as_deref(), Some(pointer), false)?;
-                self.volatile(inst, request, pointer, &bytes, 0)?;
+                self.order(inst, access.atomic.as_deref(), Some(pointer), false)?;
+                self.volatile(inst, pointer, &bytes, 0)?;
                 self.write_bytes(TRUE, pointer, bytes, request.align);
                 Ok(Value::new())
             }
@@ -72,7 +77,7 @@ impl<'a> Machine<'_, 'a> {
                     old,
                 ))
             }),
-            Op::Fence(atomicity) => self.order(Some(atomicity), None, true).map(|()| Value::new()),
+            Op::Fence(atomicity) => self.order(inst, Some(atomicity), None, true).map(|()| Value::new()),
             _ => unreachable!("not a memory instruction"),
         }
     }
@@ -91,8 +96,18 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(in crate::machine) fn allocate(&mut self, size: Term, align: u64, space: u32, is_scoped: bool) -> Scalar {
+        let exists = self.guard();
         let stack = &mut self.stage.memory.stack;
-        stack.push(StackObject { size, align, space, is_scoped, is_on_heap: false, is_released: false, address: None });
+        stack.push(StackObject {
+            exists,
+            size,
+            align,
+            space,
+            is_scoped,
+            is_on_heap: false,
+            is_released: false,
+            address: None,
+        });
         Scalar {
             bits: ZERO_64,
             poison: FALSE,
@@ -122,8 +137,8 @@ impl<'a> Machine<'_, 'a> {
     fn load(&mut self, inst: &'a Inst, access: &MemoryAccess, pointer: &Operand) -> Lowered<Value> {
         let request = self.request(inst, access, pointer, &inst.ty)?;
         let (pointer, size) = (self.check_access(request, false)?, self.stored_size(&inst.ty)?);
-        self.order(access.atomic.as_deref(), Some(pointer), true)?;
-        let bytes = match self.volatile(inst, request, pointer, &[], size)? {
+        self.order(inst, access.atomic.as_deref(), Some(pointer), true)?;
+        let bytes = match self.volatile(inst, pointer, &[], size)? {
             Some(bytes) => bytes,
             None => self.read_bytes(pointer, size, request.align),
         };
@@ -160,9 +175,12 @@ impl<'a> Machine<'_, 'a> {
         let request = self.request(inst, access, &operands[0], ty)?;
         let pointer = self.check_access(request, true)?;
         self.check_promised_access(pointer, TRUE, false);
-        self.order(access.atomic.as_deref(), Some(pointer), true)?;
-        let given = self.encode(ty, &operands[1].value)?;
-        let old = match self.volatile(inst, request, pointer, &given, self.stored_size(ty)?)? {
+        self.order(inst, access.atomic.as_deref(), Some(pointer), true)?;
+        let mut given = Value::new();
+        for operand in &operands[1..] {
+            given.extend(self.encode(ty, &operand.value)?);
+        }
+        let old = match self.volatile(inst, pointer, &given, self.stored_size(ty)?)? {
             Some(bytes) => bytes,
             None => self.read_bytes(pointer, self.stored_size(ty)?, request.align),
         };
@@ -205,7 +223,13 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Other threads see memory at a release and change it at an acquire. A proof must allow for that; a replay runs alone.
-    fn order(&mut self, atomicity: Option<&Atomicity>, pointer: Option<Scalar>, reads: bool) -> Lowered<()> {
+    fn order(
+        &mut self,
+        inst: &Inst,
+        atomicity: Option<&Atomicity>,
+        pointer: Option<Scalar>,
+        reads: bool,
+    ) -> Lowered<()> {
         let Some(atomicity) = atomicity.filter(|_| pointer.is_none_or(|pointer| !self.is_unshared(pointer))) else {
             return Ok(());
         };
@@ -216,36 +240,46 @@ impl<'a> Machine<'_, 'a> {
             Ordering::Release => (false, true),
             Ordering::AcqRel | Ordering::SeqCst => (true, true),
         };
-        let is_ordered = !matches!(atomicity.ordering, Ordering::Unordered | Ordering::Monotonic);
+        let failure = if let Op::CmpXchg(_, ordering) = inst.op { ordering } else { Ordering::Monotonic };
+        let acquires = acquires || failure != Ordering::Monotonic;
+        let is_ordered =
+            !matches!(atomicity.ordering, Ordering::Unordered | Ordering::Monotonic) || failure != Ordering::Monotonic;
+        if atomicity.ordering != Ordering::Unordered {
+            // A loop that waits for another thread makes progress, so its state must not repeat.
+            self.thread().history.queries = self.g.add_int(self.thread().history.queries, 1);
+        }
         let reaches_others = atomicity.scope.as_ref().is_none_or(|scope| scope.as_str() != "singlethread");
         self.check_promised_behaviour(Behaviour::Synchronizes, self.g.bool(is_ordered && reaches_others), false);
         if self.is_replay() || !(acquires || releases) {
             return Ok(());
         }
         let scope = atomicity.scope.as_ref().map_or("", |scope| scope.as_str());
-        self.synchronize(&format!("{} {scope}", atomicity.ordering), acquires, releases)
+        if is_ordered {
+            self.check_gained_purity(reaches_others);
+        }
+        let place = pointer.map(place_in_any_space);
+        self.synchronize(
+            &format!("{} {failure} {scope}", atomicity.ordering),
+            place.into_iter().collect(),
+            acquires,
+            releases,
+        )
     }
 
     /// A volatile access is an event. A proof lets a device answer a load outside the stack; LLVM takes memory to hold the answer.
-    fn volatile(
-        &mut self,
-        inst: &Inst,
-        request: Request,
-        pointer: Scalar,
-        stored: &[Scalar],
-        loaded: u32,
-    ) -> Lowered<Option<Value>> {
+    fn volatile(&mut self, inst: &Inst, pointer: Scalar, stored: &[Scalar], loaded: u32) -> Lowered<Option<Value>> {
         if !inst.flags.contains(Flags::VOLATILE) {
             return Ok(None);
         }
         // SROA may split an object that only this function knows, so the place is no part of the event there.
-        let place = (!self.is_unshared(pointer)).then_some((Kind::Pointer(request.space), pointer));
+        let place = (!self.is_unshared(pointer)).then_some(place_in_any_space(pointer));
         let stored = stored.iter().map(|&byte| (Kind::Int(8), byte));
-        let name = format!(
-            "volatile {} of {} bytes",
-            if loaded > 0 { "load" } else { "store" },
-            stored.len().max(loaded as usize)
-        );
+        let name = match &inst.op {
+            Op::Store(_) => format!("volatile store of {} bytes", stored.len()),
+            Op::AtomicRmw(op, _) => format!("volatile {op} of {loaded} bytes"),
+            Op::CmpXchg(..) => format!("volatile cmpxchg of {loaded} bytes"),
+            _ => format!("volatile load of {loaded} bytes"),
+        };
         let bytes = self.touch_device(&name, place.into_iter().chain(stored).collect(), loaded)?;
         Ok(place.filter(|_| !self.is_replay()).map(|_| bytes))
     }

@@ -9,6 +9,8 @@ use crate::term::{FALSE, Op, Source, Symbol, TRUE, Term};
 const UNSIZED_ARRAY: u64 = 1 << 15;
 
 pub struct StackObject {
+    /// The path on which it is allocated.
+    pub exists: Term,
     pub size: Term,
     pub align: u64,
     pub space: u32,

@@ -32,6 +32,14 @@ impl Memory<'_> {
         reads.fold(last, |rest, (applies, bytes)| select_value(self.g, applies, &bytes, &rest))
     }
 
+    /// Whether the block is a stack object outside its lifetime markers.
+    pub(super) fn is_dead(&self, state: State, leaf: Term) -> Term {
+        let is_scoped = self.stack_object(leaf).is_some_and(|object| object.is_scoped);
+        let Some(id) = self.private_id(leaf).filter(|_| is_scoped) else { return FALSE };
+        let flag = Span { block: self.g.int(32, block::liveness(id).into()), offset: ZERO_64, size: 1, align: 1 };
+        self.g.is_zero(self.read(state, flag)[0].bits)
+    }
+
     /// A read at an unknown offset picks from the whole of a small object. If that is all initialized, so is the result.
     fn read_stack(&self, version: Version, span: Span) -> Value {
         let g = self.g;

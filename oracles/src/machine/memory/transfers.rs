@@ -108,21 +108,21 @@ impl<'a> Machine<'_, 'a> {
         pointer: Scalar,
         ty: &Type,
         stated_align: Option<u64>,
+        is_read: bool,
     ) -> Lowered<Scalar> {
         let size = self.size_of(ty)?;
         let (length, align) =
             (self.g.int(64, size), stated_align.or(self.layout.abi_align(self.module, ty)).unwrap_or(1));
-        let from = self.check_access(
-            Request {
-                inst,
-                space,
-                pointer,
-                size: length,
-                align: stated_align.unwrap_or(1),
-                mask: self.g.bool(size > 0),
-            },
-            false,
-        )?;
+        let request = Request {
+            inst,
+            space,
+            pointer,
+            size: length,
+            align: stated_align.unwrap_or(1),
+            mask: self.g.bool(size > 0),
+        };
+        // LLVM counts the copy as a read only if the callee may read it.
+        let from = if is_read { self.check_access(request, false)? } else { self.check_place(request) };
         let copy = self.allocate(length, align, space, false);
         if size <= LONGEST_EXPANDED {
             let bytes = self.read_bytes(from, size as u32, stated_align.unwrap_or(1));

@@ -3,6 +3,7 @@
 //! The *group* of a call is the set of lanes that execute it together: those whose path condition holds in this copy
 //! of the block and, if the call has a convergence token, that hold the same token.
 
+mod launch;
 mod reductions;
 mod shuffles;
 mod simd;
@@ -198,6 +199,13 @@ impl<'a> Machine<'_, 'a> {
         let mut number = g.resize(g.input(symbol, width, &[lane, g.resize(dimension.bits, 32)]), kind.width());
         if let Some((low, high)) = id.range {
             number = g.add_int(g.ite(g.below(number, high - low), number, g.zero(kind.width())), low);
+        }
+        let kernel = self.scene.program(crate::Side::Source);
+        if let Some(limit) = launch::most_threads(kernel.module, kernel.function, name) {
+            self.doubt_if(
+                g.not(g.below(g.resize(number, 64), limit)),
+                "a thread beyond the stated size of the workgroup",
+            );
         }
         Scalar::new(number, dimension.poison)
     }

@@ -68,6 +68,12 @@ impl<'a> Machine<'_, 'a> {
                 lanes.map(|(args, &counts)| (counts, args[position].value[element])).collect();
             let poison = g.or(is_poison, g.any(inputs.iter().map(|&(counts, scalar)| g.and(counts, scalar.poison))));
             let bits = match kind {
+                // A compiler may know the result for no contributions, or for equal ones.
+                Kind::Float(format)
+                    if self.is_replay() && inputs.iter().all(|input| input.1.bits == inputs[0].1.bits) =>
+                {
+                    self.unknown(format.width())
+                }
                 // The order of a float reduction is open, so only equal contributions are known to give equal results.
                 Kind::Float(format) => {
                     let seed = g.int(64, self.scene.number_of(&format!("lanes {combine:?}")) as u64);
