@@ -4,10 +4,11 @@ use super::choices::Topic;
 use super::value::any_poison;
 use super::{Kind, Lowered, Machine, Scalar, Value};
 use crate::Side;
+use crate::scene::FAST_MATH_ATTRIBUTES;
 use crate::term::float::{Format, Rounding};
 use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term};
 use lockstep_ir::intrinsics::Intrinsic;
-use lockstep_ir::{BinaryOp, Flags, FloatPredicate, Type};
+use lockstep_ir::{BinaryOp, Flags, FloatPredicate, Inst, Op, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -230,6 +231,19 @@ impl Machine<'_, '_> {
         }
         let digest = self.digest(self.g.int(64, self.scene.number_of(name) as u64), operands.iter().copied());
         self.g.input(Symbol::int(Source::Approximation).part(Part::Float(format)), format.width(), &[digest])
+    }
+
+    /// An instruction's flags, with those that `!fpmath` implies. A witness must also allow for its function's attributes.
+    pub(super) fn flags_of(&self, inst: &Inst) -> Flags {
+        let own = if inst.attachment("fpmath").is_some() { inst.flags | Flags::AFN } else { inst.flags };
+        let Some(promises) = self.frames.last().filter(|_| self.is_replay() && self.side == Side::Source) else {
+            return own;
+        };
+        let is_float = matches!(inst.op, Op::FCmp(_)) || self.format(inst.ty.scalar()).is_ok();
+        let stated = FAST_MATH_ATTRIBUTES
+            .iter()
+            .filter(|(name, _)| is_float && promises.function.attrs.string(name) == Some("true"));
+        stated.fold(own, |flags, &(_, implied)| flags | implied)
     }
 
     /// What the LangRef calls a floating-point math operation.

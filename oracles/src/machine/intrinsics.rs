@@ -19,7 +19,7 @@ impl<'a> Machine<'_, 'a> {
     ) -> Lowered<Value> {
         use Intrinsic::*;
         let g = self.g;
-        let flags = if inst.attachment("fpmath").is_some() { inst.flags | Flags::AFN } else { inst.flags };
+        let flags = self.flags_of(inst);
         let width = inst.ty.int_width().unwrap_or(0);
         let unknown = |machine: &Self| machine.unsupported(intrinsic.name());
         match intrinsic {

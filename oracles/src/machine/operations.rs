@@ -37,10 +37,7 @@ impl<'a> Machine<'_, 'a> {
                 self.memory_instruction(frame, id, &operands)
             }
             Op::ShuffleVector => self.shuffle(&inst.ty, &operands, inst.operands[2].as_const()),
-            Op::Binary(_) if inst.attachment("fpmath").is_some() => {
-                self.operate(&inst.op, inst.flags | Flags::AFN, &inst.ty, &operands)
-            }
-            op => self.operate(op, inst.flags, &inst.ty, &operands),
+            op => self.operate(op, self.flags_of(inst), &inst.ty, &operands),
         }
     }
 

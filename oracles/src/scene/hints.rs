@@ -3,9 +3,14 @@
 use super::{Program, followed_callee};
 use lockstep_ir::{Attr, Flags, Inst, MdNode, Name, Op};
 
-const METADATA: [&str; 5] = ["amdgpu.noclobber", "invariant.load", "llvm.access.group", "mmra", "tbaa.struct"];
-const FUNCTION_ATTRIBUTES: [&str; 4] =
-    ["no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math", "unsafe-fp-math"];
+const METADATA: [&str; 4] = ["invariant.load", "llvm.access.group", "mmra", "tbaa.struct"];
+/// Function attributes, with the flags that they stand for.
+pub const FAST_MATH_ATTRIBUTES: [(&str, Flags); 4] = [
+    ("no-infs-fp-math", Flags::NINF),
+    ("no-nans-fp-math", Flags::NNAN),
+    ("no-signed-zeros-fp-math", Flags::NSZ),
+    ("unsafe-fp-math", Flags::REASSOC.union(Flags::NSZ)),
+];
 const REWRITE_FLAGS: [Flags; 4] = [Flags::AFN, Flags::ARCP, Flags::CONTRACT, Flags::REASSOC];
 
 #[derive(PartialEq)]
@@ -39,7 +44,7 @@ fn hints<'a>(program: &Program<'a>) -> Vec<Hint<'a>> {
     };
     for &function in &program.reach.functions {
         let is_set = |name: &&str| function.attrs.string(name) == Some("true");
-        FUNCTION_ATTRIBUTES.into_iter().filter(is_set).for_each(|name| add(Hint::Word(name)));
+        FAST_MATH_ATTRIBUTES.into_iter().map(|(name, _)| name).filter(is_set).for_each(|name| add(Hint::Word(name)));
         function.instructions().for_each(|(_, inst)| add_hints_of(program, inst, &mut add));
     }
     hints

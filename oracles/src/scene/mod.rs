@@ -12,6 +12,8 @@ pub use globals::{Contents, Global};
 pub use libraries::is_library_function;
 pub use target::{Region, Target};
 
+pub use hints::FAST_MATH_ATTRIBUTES;
+
 use crate::{Options, Side, Subject, Unsupported};
 use lockstep_ir::lane_ops::LaneCall;
 use lockstep_ir::{Attrs, DataLayout, Function, Inst, Module, Name, NameMap, SmolStr, Type};

@@ -2,5 +2,6 @@
 
 mod display;
 mod files;
+mod modules;
 mod operations;
 mod support;

@@ -179,9 +179,12 @@ impl Machine<'_, '_> {
 
     fn observe(&mut self, request: &Request) -> Observation {
         let truth = request.truth;
+        // A witness may not rest on what this call rules out.
+        let stated = request.claimed.filter(|_| self.is_replay()).unwrap_or(truth);
+        let may = |behaviour, position| truth.allows(behaviour, position) && stated.allows(behaviour, position);
         for (position, pointer) in request.pointers() {
             let may_return_it = !truth.arguments[position].returned.is_empty();
-            match (truth.allows(Behaviour::CapturesArgument, position), request.is_query) {
+            match (may(Behaviour::CapturesArgument, position), request.is_query) {
                 (true, false) => self.capture(pointer),
                 (captures, _) if captures || may_return_it => self.capture_indirectly(pointer),
                 _ => {}
@@ -189,15 +192,12 @@ impl Machine<'_, '_> {
         }
         let pointers: Vec<Scalar> = request.pointers().map(|(_, pointer)| pointer).collect();
         let private = self.show(&pointers, !(request.is_query && self.is_replay()));
-        // A witness may not rest on a read that this call rules out.
-        let stated = request.claimed.filter(|_| self.is_replay()).unwrap_or(truth);
-        let reads = |behaviour, position| truth.allows(behaviour, position) && stated.allows(behaviour, position);
-        let observer = match reads(Behaviour::ReadsOther, 0) {
+        let observer = match may(Behaviour::ReadsOther, 0) {
             true if request.is_barrier => Observer::Barrier,
             true => Observer::Callee,
             false => Observer::LimitedCallee,
         };
-        let read = request.pointers().filter(|&(position, _)| reads(Behaviour::ReadsArgument, position));
+        let read = request.pointers().filter(|&(position, _)| may(Behaviour::ReadsArgument, position));
         let arguments = read
             .flat_map(|(_, pointer)| {
                 self.stage.memory.cases(pointer.block).iter().map(|case| case.0).collect::<Vec<_>>()

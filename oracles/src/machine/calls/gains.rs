@@ -61,7 +61,8 @@ impl<'a> Machine<'_, 'a> {
     pub(in crate::machine) fn check_gained_purity(&mut self, synchronizes: bool) {
         let forbids = |limits: &Limits| !limits.memory.any().contains(Access::WRITE);
         let is_broken = self.has_gained(forbids) || synchronizes && self.has_gained(|limits| !limits.may_synchronize);
-        self.withhold_proof_if(self.g.bool(is_broken));
+        let may_alias = synchronizes && self.frames.iter().any(|frame| frame.gained_exclusion);
+        self.withhold_proof_if(self.g.bool(is_broken || may_alias));
     }
 
     /// Before an unknown function is called.

@@ -217,6 +217,9 @@ impl<'a> Machine<'_, 'a> {
                 let attrs =
                     [&param.attrs].into_iter().chain(inst.and_then(Inst::call).map(|call| &call.arg_attrs[position]));
                 let copied = attrs.clone().find_map(|attrs| attrs.type_of("byval"));
+                self.withhold_proof_if(
+                    self.g.bool(copied.is_some() && attrs.clone().any(|attrs| attrs.type_of("byval").is_none())),
+                );
                 if let (Some(inst), Some(ty)) = (inst, copied) {
                     let align = attrs.filter_map(Attrs::align).max();
                     let (space, is_read) = (param.ty.address_space().unwrap_or(0), promises.may_read(position));

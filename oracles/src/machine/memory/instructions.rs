@@ -145,19 +145,26 @@ impl<'a> Machine<'_, 'a> {
         if inst.attachment("invariant.load").is_some() {
             self.check_invariant(Self::span(pointer, size, request.align), &bytes);
         }
+        if inst.attachment("amdgpu.noclobber").is_some() {
+            self.withhold_proof_if(self.has_changed(Self::span(pointer, size, request.align), &bytes));
+        }
         let value = self.decode(&inst.ty, &bytes)?;
         self.apply_value_metadata(inst, value)
     }
 
-    fn check_invariant(&mut self, span: Span, bytes: &[Scalar]) {
-        let (g, memory) = (self.g, &self.stage.memory);
-        let initial = memory.read(State::INITIAL, span);
-        let changed = g.any(
+    /// Whether the place held other bytes when the function began.
+    fn has_changed(&self, span: Span, bytes: &[Scalar]) -> Term {
+        let (g, initial) = (self.g, self.stage.memory.read(State::INITIAL, span));
+        g.any(
             initial
                 .iter()
                 .zip(bytes)
                 .map(|(a, b)| g.or(g.xor(a.poison, b.poison), g.and_not(g.ne(a.bits, b.bits), a.poison))),
-        );
+        )
+    }
+
+    fn check_invariant(&mut self, span: Span, bytes: &[Scalar]) {
+        let (g, memory, changed) = (self.g, &self.stage.memory, self.has_changed(span, bytes));
         let on_stack = memory.for_block(span.block, |leaf| g.bool(memory.is_stack(leaf)));
         self.doubt_if(on_stack, "an invariant load from the stack");
         self.undefined_if(g.and_not(changed, on_stack), "an invariant load of memory that has changed");

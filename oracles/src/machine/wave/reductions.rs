@@ -2,7 +2,10 @@
 
 use crate::machine::calls::Site;
 use crate::machine::{Kind, Lowered, Machine, Scalar, Value};
+use crate::term::float::Format;
 use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term};
+use lockstep_ir::Flags;
+use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::lane_ops::{Combine, LaneOp, Over};
 
 impl<'a> Machine<'_, 'a> {
@@ -74,6 +77,9 @@ impl<'a> Machine<'_, 'a> {
                 {
                     self.unknown(format.width())
                 }
+                Kind::Float(format) if self.is_replay() && matches!(combine, Combine::Min | Combine::Max) => {
+                    self.float_extremum(combine, format, &inputs)
+                }
                 // The order of a float reduction is open, so only equal contributions are known to give equal results.
                 Kind::Float(format) => {
                     let seed = g.int(64, self.scene.number_of(&format!("lanes {combine:?}")) as u64);
@@ -92,6 +98,21 @@ impl<'a> Machine<'_, 'a> {
             value.push(Scalar::new(g.resize(bits, result.width()), poison));
         }
         Ok(value)
+    }
+
+    /// Vendors differ on NaNs and on the sign of a zero, so those results are unknown.
+    fn float_extremum(&mut self, combine: Combine, format: Format, inputs: &[(Term, Scalar)]) -> Term {
+        let g = self.g;
+        let intrinsic = if combine == Combine::Min { Intrinsic::Minimum } else { Intrinsic::Maximum };
+        let (mut best, mut has_any) = (g.zero(format.width()), FALSE);
+        for &(counts, scalar) in inputs {
+            let pair = [Scalar::defined(best), Scalar::defined(scalar.bits)];
+            let better =
+                self.float_intrinsic(intrinsic, Flags::empty(), format, &pair).map_or(best, |result| result.bits);
+            best = g.ite(counts, g.ite(has_any, better, scalar.bits), best);
+            has_any = g.or(has_any, counts);
+        }
+        g.ite(g.or(g.is_nan(format, best), g.is_float_zero(format, best)), self.unknown(format.width()), best)
     }
 
     /// Whether each lane contributes to this lane's result, and where that result is poison regardless.
