@@ -141,7 +141,7 @@ fn communicate(child: &mut Child, mut input: &[u8], limits: Limits) -> io::Resul
         match status {
             _ if stdout.len() > limits.stdout => break Exit::Flooded,
             Some(status) => break status.into(),
-            None if started.elapsed() > limits.time => break Exit::TimedOut,
+            None if is_overdue(child, started.elapsed(), limits.time) => break Exit::TimedOut,
             None if pipes.iter().any(Option::is_some) => wait_for(&pipes),
             None => {
                 std::thread::sleep(nap);
@@ -151,6 +151,17 @@ fn communicate(child: &mut Child, mut input: &[u8], limits: Limits) -> io::Resul
     };
     let tail = &stderr[stderr.len().saturating_sub(limits.stderr)..];
     Ok(Finished { exit, stdout, stderr: String::from_utf8_lossy(tail).into_owned() })
+}
+
+/// Time spent waiting for a core does not count, or a busy machine would make hangs out of slow starts.
+fn is_overdue(child: &Child, elapsed: Duration, limit: Duration) -> bool {
+    elapsed > limit && elapsed.saturating_sub(time_in_run_queue(child)) > limit
+}
+
+fn time_in_run_queue(child: &Child) -> Duration {
+    let statistics = std::fs::read_to_string(format!("/proc/{}/schedstat", child.id())).unwrap_or_default();
+    let nanoseconds = statistics.split_whitespace().nth(1).and_then(|field| field.parse::<u64>().ok());
+    Duration::from_nanos(nanoseconds.unwrap_or_default())
 }
 
 /// The most that Linux lets a pipe hold.
