@@ -86,7 +86,7 @@ pub fn random_float(rng: &mut impl Rng, format: Format) -> Bits {
         _ => any,
     };
     Bits::Small(
-        magnitude & !format.sign_bit() & mask(format.width()) | u64::from(rng.random::<bool>()) * format.sign_bit(),
+        magnitude & !format.sign_bit() & mask(format.width()) | (u64::from(rng.random::<bool>()) * format.sign_bit()),
     )
 }
 
@@ -150,7 +150,7 @@ impl Twins {
         let g = &self.g;
         let fitting: Vec<_> = self.pairs.iter().copied().filter(|pair| g.width(pair.0) == width).collect();
         let leaf = match (rng.random_range(0..12), fitting.choose(rng).max(fitting.choose(rng))) {
-            (0..3, _) => return twice(g.constant(width, &random_int(rng, width))),
+            (0..=2, _) => return twice(g.constant(width, &random_int(rng, width))),
             (4.., Some(&pair)) => return pair,
             _ => g.variable(width),
         };
