@@ -104,6 +104,11 @@ pub fn obligations(
         });
     }
     list.footprints(source, target);
+    for &cause in &target.unchecked {
+        list.lane = cause.lane;
+        let holds = Refinement { certain: g.not(cause.trigger), possible: TRUE };
+        list.push(About::Undefined(cause), cause.guard, holds, &[], &[]);
+    }
     list.stage.has_room().then_some(list.obligations)
 }
 

@@ -11,6 +11,8 @@ pub struct Run<'a> {
     pub result_kinds: Kinds,
     /// Each way to UB, dead code included.
     pub undefined: Vec<Cause>,
+    /// Where a promise may be broken that the model cannot check.
+    pub unchecked: Vec<Cause>,
     pub is_surely_undefined: bool,
     pub doubts: Vec<Cause>,
     /// Where a loop or a recursion went past its bound.
@@ -157,6 +159,7 @@ impl Run<'_> {
             lanes: (0..lanes).map(lane).collect(),
             result_kinds: Kinds::new(),
             undefined: Vec::new(),
+            unchecked: Vec::new(),
             is_surely_undefined: false,
             doubts: Vec::new(),
             exceeded: FALSE,

@@ -17,7 +17,7 @@ pub(super) fn convention(stated: &Option<SmolStr>) -> Option<&str> {
 impl<'a> Machine<'_, 'a> {
     pub(in crate::machine) fn withhold_proof_if(&mut self, condition: Term) {
         if self.side == Side::Target && !self.is_replay() {
-            self.undefined_if(condition, "a promise that may not be kept");
+            self.run.unchecked.extend(self.cause(condition, "a promise that may not be kept"));
         }
     }
 

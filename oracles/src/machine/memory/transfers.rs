@@ -121,7 +121,8 @@ impl<'a> Machine<'_, 'a> {
             align: stated_align.unwrap_or(1),
             mask: self.g.bool(size > 0),
         };
-        // LLVM counts the copy as a read only if the callee may read it.
+        // Whether a copy that the callee may not read counts as a read is unsettled, so no verdict rests on it.
+        let is_read = is_read || (self.side == crate::Side::Target) != self.is_replay();
         let from = if is_read { self.check_access(request, false)? } else { self.check_place(request) };
         let copy = self.allocate(length, align, space, false);
         if size <= LONGEST_EXPANDED {
