@@ -137,7 +137,7 @@ impl Machine<'_, '_> {
             Rint | NearbyInt | RoundEven => rounded(Rounding::NearestEven),
             FAbs => self.sign_operation(flags, format, x, |v| g.clear_sign(v[0])),
             CopySign => self.sign_operation(flags, format, x, |v| g.with_sign(v[0], g.sign(v[1]))),
-            ArithmeticFence => x[0],
+            ArithmeticFence => self.sign_operation(flags, format, x, |v| v[0]),
             Sqrt => self.math(flags, format, format, x, |_, v| g.sqrt(format, v[0])),
             Fma => self.math(flags, format, format, x, |_, v| g.fma(format, v[0], v[1], v[2])),
             FMulAdd => self.math(flags, format, format, x, |machine, v| {
