@@ -359,3 +359,47 @@ define float @f() convergent {
   %a = call float @llvm.genx.GenISA.WaveAll.f32(float 1.000000e+00, i8 11, i1 true, i32 0)
   ret float 1.000000e+00
 }
+
+;; pair store-before-unread-byval
+declare void @g(ptr byval(i32)) memory(inaccessiblemem: readwrite)
+define void @f(i32 %x) {
+  %a = alloca i32
+  store i32 %x, ptr %a
+  call void @g(ptr byval(i32) %a)
+  ret void
+}
+;; becomes
+declare void @g(ptr byval(i32)) memory(inaccessiblemem: readwrite)
+define void @f(i32 %x) {
+  %a = alloca i32
+  call void @g(ptr byval(i32) %a)
+  ret void
+}
+
+;; pair constant-memory-is-no-access
+target triple = "amdgcn-amd-amdhsa"
+define i32 @f(ptr addrspace(4) noalias %p) {
+  %v = load i32, ptr addrspace(4) %p
+  ret i32 %v
+}
+;; becomes
+target triple = "amdgcn-amd-amdhsa"
+define i32 @f(ptr addrspace(4) noalias readnone %p) memory(none) {
+  %v = load i32, ptr addrspace(4) %p
+  ret i32 %v
+}
+
+;; pair initializes-through-a-narrow-pointer
+target datalayout = "p1:32:32"
+define void @f(ptr addrspace(1) %p) {
+  %q = getelementptr i8, ptr addrspace(1) %p, i32 1
+  store i8 0, ptr addrspace(1) %q
+  ret void
+}
+;; becomes
+target datalayout = "p1:32:32"
+define void @f(ptr addrspace(1) initializes((1, 2)) %p) {
+  %q = getelementptr i8, ptr addrspace(1) %p, i32 1
+  store i8 0, ptr addrspace(1) %q
+  ret void
+}

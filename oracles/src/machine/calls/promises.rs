@@ -159,9 +159,10 @@ impl<'a> Machine<'_, 'a> {
             for (position, argument) in
                 arguments[lane].iter().enumerate().filter(|&(position, _)| promises.tags[position] != 0)
             {
-                let offsets = promises
-                    .initialized_offsets(position)
-                    .map(|offset| self.g.add_int(argument[0].bits, offset as u64));
+                let offsets = promises.initialized_offsets(position).map(|offset| {
+                    let space = promises.function.params[position].ty.address_space().unwrap_or(0);
+                    self.advanced(space, argument[0], self.g.int(self.layout.index_bits(space), offset as u64)).bits
+                });
                 let bytes: Vec<_> = offsets
                     .map(|offset| Initialized { lane, tag: promises.tags[position], offset, is_written: FALSE })
                     .collect();

@@ -217,7 +217,8 @@ impl<'a> Machine<'_, 'a> {
             return self.unsupported(format!("a `byval` argument of more than {LARGEST_COPIED} bytes"));
         }
         let copy = self.copy_argument(inst, arg.ty.address_space().unwrap_or(0), arg.value[0], ty, align, is_read)?;
-        let bytes = self.read_bytes(copy, size as u32, 1);
+        // No witness rests on bytes that the callee may not read.
+        let bytes = self.read_bytes(copy, if is_read || !self.is_replay() { size as u32 } else { 0 }, 1);
         bytes.iter().for_each(|&byte| self.capture_indirectly(byte));
         Ok((smallvec::smallvec![Kind::Int(8); bytes.len()], self.redrawn(bytes)))
     }

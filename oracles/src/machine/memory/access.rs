@@ -99,7 +99,10 @@ impl<'a> Machine<'_, 'a> {
         let interval = self.thread().history.events;
         let access =
             Access { lane: self.lane, condition: g.and(self.guard(), mask), pointer, size, is_write, interval };
-        self.check_promised_access(pointer, mask, is_write);
+        // LLVM does not count a read of constant memory as an access.
+        if is_write || self.scene.target.region(request.space) != Some(Region::Constant) {
+            self.check_promised_access(pointer, mask, is_write);
+        }
         self.check_initialization(&access, mask);
         self.check_aliasing(inst, access, mask)?;
         let memory = &self.stage.memory;
