@@ -1,7 +1,7 @@
 //! Every operation on numbers, with every flag, on many types.
 //!
 //! Each opcode, flag and intrinsic is tried in each form, and kept where the verifier accepts it and the oracle models
-//! it. So one that is added to the IR or to the oracle is tested without a change here.
+//! it. So one that is added to the IR is tested without a change here.
 
 use super::values::Element::{self, Float, Int};
 use super::values::{Format, Shape};
@@ -120,9 +120,41 @@ pub fn operations(shapes: &[Shape]) -> Vec<Operation> {
     families.into_iter().flat_map(|(kind, forms)| with_each_flag(&mut rng, kind, forms)).collect()
 }
 
-/// LLVM 22 no longer has it.
+const NOT_MODELLED: [Intrinsic; 26] = {
+    use Intrinsic::*;
+    [
+        ClMul,
+        SMulFix,
+        SMulFixSat,
+        UMulFix,
+        UMulFixSat,
+        SDivFix,
+        SDivFixSat,
+        UDivFix,
+        UDivFixSat,
+        Frexp,
+        SinCos,
+        SinCosPi,
+        Modf,
+        LRound,
+        LLRound,
+        LRint,
+        LLRint,
+        FpTruncRound,
+        ConvertToFp16,
+        ConvertFromFp16,
+        ActiveLaneMask,
+        VScale,
+        StripInvariantGroup,
+        ThreadLocalAddress,
+        ObjectSize,
+        IsConstant,
+    ]
+};
+
+/// LLVM 22 no longer has `ssa.copy`.
 fn is_left_out(intrinsic: Intrinsic) -> bool {
-    intrinsic == Intrinsic::SsaCopy
+    intrinsic == Intrinsic::SsaCopy || NOT_MODELLED.contains(&intrinsic)
 }
 
 fn with_each_flag(rng: &mut impl Rng, kind: Kind, mut forms: Vec<Form>) -> Vec<Operation> {
@@ -150,6 +182,7 @@ fn is_modelled(operation: &Operation) -> bool {
 
 fn conversion(cast: CastOp, from: Shape, to: Shape) -> Option<Form> {
     let body = match cast {
+        CastOp::PtrToAddr if to.element != Int(64) => return None,
         CastOp::PtrToInt | CastOp::PtrToAddr => format!("%p = inttoptr {from} %a0 to ptr\n%r = {cast} ptr %p to {to}"),
         _ => format!("%r = {cast} FLAGS {from} %a0 to {to}"),
     };
@@ -192,6 +225,7 @@ fn calls(intrinsic: Intrinsic, t: Shape) -> Vec<Form> {
             let classes = (0..10).map(|bit| 1 << bit).chain([0x2a5, 0x15a]);
             classes.map(|classes: u32| call(&[t], &format!("i32 {classes}"), mask)).collect()
         }
+        Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz => vec![call(&[t], "i1 false", t), call(&[t], "i1 true", t)],
         Intrinsic::PowI | Intrinsic::Ldexp => vec![call(&[t, t.of(Int(32))], "", t)],
         Intrinsic::ExpectWithProbability => vec![call(&[t, t], "double 0.5", t)],
         Intrinsic::VectorExtract => vec![call(&[t], "i64 1", one_lane)],
@@ -199,7 +233,7 @@ fn calls(intrinsic: Intrinsic, t: Shape) -> Vec<Form> {
         Intrinsic::StepVector if t.element.width() >= 8 => vec![call(&[], "", t)],
         _ => {
             let mut forms = vec![call(&[t], "", t), call(&[t, t], "", t), call(&[t, t, t], "", t)];
-            forms.extend([call(&[t], "i1 false", t), call(&[t], "i1 true", t), field(t, 0), field(mask, 1)]);
+            forms.extend([field(t, 0), field(mask, 1)]);
             if t.lanes.is_some() {
                 forms.extend([call(&[t], "", element), call(&[element, t], "", element)]);
             }
@@ -238,36 +272,8 @@ fn nothing_is_missing() {
     let elsewhere = [CastOp::IntToPtr, CastOp::AddrSpaceCast].map(Kind::Cast).into_iter().chain(
         [PtrMask, DoNothing, SsaCopy, ConvergenceEntry, ConvergenceAnchor, ConvergenceLoop].map(Kind::Intrinsic),
     );
-    let not_modelled = [
-        ClMul,
-        SMulFix,
-        SMulFixSat,
-        UMulFix,
-        UMulFixSat,
-        SDivFix,
-        SDivFixSat,
-        UDivFix,
-        UDivFixSat,
-        Frexp,
-        SinCos,
-        SinCosPi,
-        Modf,
-        LRound,
-        LLRound,
-        LRint,
-        LLRint,
-        FpTruncRound,
-        ConvertToFp16,
-        ConvertFromFp16,
-        ActiveLaneMask,
-        VScale,
-        StripInvariantGroup,
-        ThreadLocalAddress,
-        ObjectSize,
-        IsConstant,
-    ];
     let mut known: Vec<Kind> = CATALOGUE.iter().map(|operation| operation.kind).collect();
-    known.extend(elsewhere.chain(not_modelled.map(Kind::Intrinsic)));
+    known.extend(elsewhere.chain(NOT_MODELLED.map(Kind::Intrinsic)));
     let all = (BinaryOp::VARIANTS.iter().copied().map(Kind::Binary))
         .chain(CastOp::VARIANTS.iter().copied().map(Kind::Cast))
         .chain(IntPredicate::VARIANTS.iter().copied().map(Kind::ICmp))

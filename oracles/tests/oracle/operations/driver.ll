@@ -1,14 +1,20 @@
 ; Answers each request on standard input with the result of the operation that it names.
 
-declare i64 @read(i32, ptr, i64)
-declare i64 @write(i32, ptr, i64)
+@stdin = external global ptr
+@stdout = external global ptr
+
+declare i64 @fread(ptr, i64, i64, ptr)
+declare i64 @fwrite(ptr, i64, i64, ptr)
+declare i32 @fflush(ptr)
 
 define i32 @main() {
   %request = alloca [256 x i8], align 64
   %result = alloca [64 x i8], align 64
+  %in = load ptr, ptr @stdin
+  %out = load ptr, ptr @stdout
   br label %next
 next:
-  %length = call i64 @read(i32 0, ptr %request, i64 256)
+  %length = call i64 @fread(ptr %request, i64 1, i64 256, ptr %in)
   %is_whole = icmp eq i64 %length, 256
   br i1 %is_whole, label %answer, label %done
 answer:
@@ -17,13 +23,15 @@ answer:
   %entry = getelementptr ptr, ptr @operations, i32 %number
   %operation = load ptr, ptr %entry
   call void %operation(ptr %request, ptr %result)
-  call i64 @write(i32 1, ptr %result, i64 64)
+  call i64 @fwrite(ptr %result, i64 1, i64 64, ptr %out)
   br label %next
 done:
+  call i32 @fflush(ptr %out)
   ret i32 0
 }
 
 ; The back end calls these two, which libgcc has only from version 13 on.
+; It also calls the first just to move a value, so that one keeps a NaN's bits.
 define bfloat @__truncsfbf2(float %x) {
   %bits = bitcast float %x to i32
   %kept = lshr i32 %bits, 16
@@ -33,7 +41,11 @@ define bfloat @__truncsfbf2(float %x) {
   %high = lshr i32 %sum, 16
   %rounded = trunc i32 %high to i16
   %is_nan = fcmp uno float %x, 0.0
-  %result = select i1 %is_nan, i16 32704, i16 %rounded
+  %top = trunc i32 %kept to i16
+  %payload = and i16 %top, 127
+  %is_lost = icmp eq i16 %payload, 0
+  %nan = select i1 %is_lost, i16 32704, i16 %top
+  %result = select i1 %is_nan, i16 %nan, i16 %rounded
   %r = bitcast i16 %result to bfloat
   ret bfloat %r
 }

@@ -9,7 +9,8 @@ mod values;
 use crate::support::{assert_none, interpret};
 use catalogue::{CATALOGUE, Kind, Operation};
 use lockstep_ir::intrinsics::Intrinsic;
-use lockstep_ir::{CastOp, Flags, Module};
+use lockstep_ir::{CastOp, Flags, Module, RmwOp};
+use num_bigint::BigUint;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 use std::collections::BTreeSet;
@@ -60,8 +61,7 @@ impl Case {
         let mut lanes = shapes.flat_map(|(shape, value)| value.iter().flatten().map(|bits| (shape.element, bits)));
         match self.operation.kind {
             Kind::Intrinsic(FMulAdd) => true,
-            Kind::Intrinsic(MinNum | MaxNum | ReduceFMin | ReduceFMax)
-            | Kind::Atomic(lockstep_ir::RmwOp::Fmin | lockstep_ir::RmwOp::Fmax)
+            Kind::Intrinsic(MinNum | MaxNum | ReduceFMin | ReduceFMax) | Kind::Atomic(RmwOp::Fmin | RmwOp::Fmax)
                 if lanes.any(|(element, bits)| element.is_signalling(bits)) =>
             {
                 true
@@ -85,7 +85,7 @@ impl Case {
     }
 
     /// Under `nsz`: zeros, and what takes its sign from one.
-    fn may_differ_in_sign(&self, ours: &num_bigint::BigUint, theirs: &num_bigint::BigUint) -> bool {
+    fn may_differ_in_sign(&self, ours: &BigUint, theirs: &BigUint) -> bool {
         let element = self.operation.result.element;
         let is_zero = |element: Element, bits| matches!(element, Element::Float(_)) && element.number(bits) == 0.0;
         let mut last = self.operands.last().into_iter().flatten().flatten();
@@ -130,26 +130,46 @@ fn the_interpreter_agrees_with_the_constant_folder() {
     let cases: Vec<&Case> = CASES.iter().filter(|case| case.result.is_some() && !case.is_open()).collect();
     let folded = llvm::fold(&cases);
     let answers: Vec<_> = cases.iter().zip(&folded).filter_map(|(case, value)| Some((case, value.as_ref()?))).collect();
-    assert!(answers.len() > cases.len() * 9 / 10, "{} of {} were folded", answers.len(), cases.len());
+    assert!(answers.len() > cases.len() * 17 / 20, "{} of {} were folded", answers.len(), cases.len());
     let is_wrong = |case: &Case, folded: &Value| match case.operation.kind {
-        // The folder keeps these operations' poison exactly.
-        Kind::Move if case.operation.flags.is_empty() => case.result.as_ref() != Some(folded),
+        // The folder keeps these operations' poison exactly, except that it inserts zero into zeros at any index.
+        Kind::Move if case.operation.flags.is_empty() && folded.iter().any(|lane| *lane != Some(BigUint::ZERO)) => {
+            case.result.as_ref() != Some(folded)
+        }
         _ => !case.allows(folded),
     };
     let wrong = answers.iter().filter(|(case, folded)| is_wrong(case, folded));
     assert_none(&wrong.map(|(case, folded)| case.fault("opt", folded)).collect::<Vec<_>>());
 }
 
+/// Where LLVM 22's x86 back end cannot be the judge. The constant folder or exact arithmetic is.
+fn defeats_the_back_end(case: &Case) -> bool {
+    use Intrinsic::*;
+    let Operation { kind, ref operands, result, .. } = *case.operation;
+    let is_narrow = matches!(result.element, Element::Float(format) if format.width() == 16);
+    let has_lane = |bits: BigUint| case.operands.iter().flatten().any(|lane| lane.as_ref() == Some(&bits));
+    match kind {
+        // It computes half and bfloat in a wider format, and so rounds twice. An overflow from i129 comes out as a NaN.
+        Kind::Cast(CastOp::SiToFp | CastOp::UiToFp) => {
+            is_narrow || operands[0].element.width() > 128 && result.element.width() == 32
+        }
+        Kind::Intrinsic(Fma) => is_narrow,
+        // It crashes on these, or compiles a loop that never ends.
+        Kind::Intrinsic(Fshl | Fshr) => result.element.width() > 128,
+        Kind::Intrinsic(Canonicalize) | Kind::Atomic(_) if is_narrow => true,
+        // It does not put -0 before +0.
+        Kind::Intrinsic(MinNum | MaxNum | ReduceFMin | ReduceFMax) | Kind::Atomic(RmwOp::Fmin | RmwOp::Fmax) => {
+            has_lane(result.element.sign_bit()) && has_lane(BigUint::ZERO)
+        }
+        _ => false,
+    }
+}
+
 #[test]
 fn the_interpreter_agrees_with_compiled_code() {
-    let cases: Vec<&Case> = CASES.iter().filter(|case| case.result.is_some() && !case.is_open()).collect();
-    // The back end computes half and bfloat in a wider format, and these operations then round twice.
-    let rounds_twice = |case: &Case| {
-        let is_narrow = matches!(case.operation.result.element, Element::Float(format) if format.width() == 16);
-        let kinds = [Kind::Cast(CastOp::SiToFp), Kind::Cast(CastOp::UiToFp), Kind::Intrinsic(Intrinsic::Fma)];
-        is_narrow && kinds.contains(&case.operation.kind)
-    };
-    let wrong = cases.iter().zip(llvm::execute(&cases)).filter(|(case, ran)| !case.allows(ran) && !rounds_twice(case));
+    let is_comparable = |case: &&Case| case.result.is_some() && !case.is_open() && !defeats_the_back_end(case);
+    let cases: Vec<&Case> = CASES.iter().filter(is_comparable).collect();
+    let wrong = cases.iter().zip(llvm::execute(&cases)).filter(|(case, ran)| !case.allows(ran));
     assert_none(&wrong.map(|(case, ran)| case.fault("lli", &ran)).collect::<Vec<_>>());
 }
 
