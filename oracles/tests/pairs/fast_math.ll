@@ -60,6 +60,17 @@ define float @tgt_flag_on_select(i1 %c, float %x, float %y) {
   ret float %r
 }
 
+; reversed: miscompile value
+define float @src_contract(float %x, float %y, float %z) {
+  %p = fmul contract float %x, %y
+  %r = fadd contract float %p, %z
+  ret float %r
+}
+define float @tgt_contract(float %x, float %y, float %z) {
+  %r = call float @llvm.fma.f32(float %x, float %y, float %z)
+  ret float %r
+}
+
 ; expect: proved
 define float @src_dropped_contract(float %x, float %y, float %z) {
   %p = fmul contract float %x, %y

@@ -134,6 +134,18 @@ define i32 @tgt_invariant(ptr %p, ptr %q) {
   ret i32 %r
 }
 
+; expect: miscompile ub
+define i32 @src_added_invariant(ptr %p, ptr %q) {
+  store i32 2, ptr %q
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+define i32 @tgt_added_invariant(ptr %p, ptr %q) {
+  store i32 2, ptr %q
+  %r = load i32, ptr %p, !invariant.load !{}
+  ret i32 %r
+}
+
 !0 = !{!"root"}
 !1 = !{!"char", !0, i64 0}
 !2 = !{!"int", !1, i64 0}
