@@ -1,7 +1,7 @@
 //! Runs one function on given arguments and shows what it computes.
 
-use crate::judge::{FIRST_LANES, replay_settings};
-use crate::machine::{Choices, Computed, Ending, Run, Span, Stage, Stop};
+use crate::judge::{FIRST_LANES, replay_settings, unsupported};
+use crate::machine::{Choices, Computed, Ending, OPAQUE_CALLEE, Run, Span, Stage, Stop};
 use crate::prover::{Budget, Decision, Search};
 use crate::scene::Scene;
 use crate::show::{Printer, recording_graph};
@@ -78,6 +78,11 @@ pub fn interpret(
         _ => FxHashMap::default(),
     };
     let printer = Printer::new(&stage, &run, picks);
+    if let Some(&cause) =
+        run.doubts.iter().find(|cause| cause.reason == OPAQUE_CALLEE && printer.settle(cause.condition) == TRUE)
+    {
+        return Err(unsupported(&scene, cause).into());
+    }
     let undefined = run.undefined.iter().find(|cause| printer.settle(cause.condition) == TRUE);
     let mut outcome = printer.gatherings(None, &run);
     outcome.extend(effects(&stage, &run, &printer));

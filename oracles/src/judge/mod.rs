@@ -281,7 +281,8 @@ impl<'a> Trial<'_, 'a> {
                 self.reservation = Some(Verdict::ModelDependent { reason: reason.into(), witness })
             }
             Replayed::Doubtful(cause) => {
-                self.reservation = self.reservation.take().or_else(|| Some(unsupported(self.scene, cause)))
+                self.reservation =
+                    self.reservation.take().or_else(|| Some(Verdict::Unsupported(unsupported(self.scene, cause))))
             }
             Replayed::TargetUnfinished => self.has_unfinished_run = true,
             Replayed::Agreed => self.agreed += 1,
@@ -423,8 +424,8 @@ impl<'a> Trial<'_, 'a> {
     }
 }
 
-fn unsupported(scene: &Scene, cause: Cause) -> Verdict {
+pub(crate) fn unsupported(scene: &Scene, cause: Cause) -> Unsupported {
     let construct =
         cause.callee.map_or(cause.reason.into(), |callee| format!("{} @{}", cause.reason, scene.name_of(callee)));
-    Verdict::Unsupported(Unsupported { construct, side: cause.side, line: cause.line })
+    Unsupported { construct, side: cause.side, line: cause.line }
 }

@@ -172,7 +172,7 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    fn has_loop_hint(&self, hints: &Metadata, wanted: &str) -> bool {
+    pub(super) fn has_loop_hint(&self, hints: &Metadata, wanted: &str) -> bool {
         let hints = self.module.node(hints).into_iter().flat_map(|node| &node.operands);
         let mut names = hints.filter_map(|hint| self.module.node(hint)?.operands.first());
         names.any(|name| matches!(name, Metadata::String(name) if name.as_str() == wanted))

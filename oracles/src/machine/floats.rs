@@ -243,6 +243,8 @@ impl Machine<'_, '_> {
         let stated = FAST_MATH_ATTRIBUTES
             .iter()
             .filter(|(name, _)| is_float && promises.function.attrs.string(name) == Some("true"));
+        // A hint to vectorize a loop lets LLVM reorder its float reductions.
+        let own = if is_float && promises.asks_for_vectors { own | Flags::REASSOC } else { own };
         stated.fold(own, |flags, &(_, implied)| flags | implied)
     }
 

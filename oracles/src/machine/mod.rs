@@ -24,6 +24,7 @@ mod undef;
 mod value;
 mod wave;
 
+pub use calls::OPAQUE_CALLEE;
 pub use choices::Choices;
 pub use memory::{Access, Memory, Observer, Refinement, Sight, Span, View, block};
 pub use run::*;

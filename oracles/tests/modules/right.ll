@@ -403,3 +403,88 @@ define void @f(ptr addrspace(1) initializes((1, 2)) %p) {
   store i8 0, ptr addrspace(1) %q
   ret void
 }
+
+;; pair hinted-float-reduction
+define bfloat @f(i1 %a0, i1 %a1, bfloat %a2, bfloat %a3, i16 %a4) {
+entry:
+  %v1 = and i1 %a0, %a1
+  br i1 %v1, label %bb1, label %bb2
+
+bb1:
+  %v2 = phi bfloat [ %a2, %entry ], [ %v5, %bb2 ]
+  ret bfloat %v2
+
+bb2:
+  %v3 = phi bfloat [ %v5, %bb2 ], [ %a3, %entry ]
+  %v4 = phi i16 [ %v6, %bb2 ], [ 0, %entry ]
+  %v5 = fadd bfloat %v3, %a2
+  %v6 = add i16 %v4, 1
+  %v7 = icmp eq i16 %v4, %a4
+  br i1 %v7, label %bb1, label %bb2, !llvm.loop !2
+}
+
+!2 = distinct !{!2, !3, !4}
+!3 = !{!"llvm.loop.vectorize.width", i32 2}
+!4 = !{!"llvm.loop.vectorize.enable", i1 true}
+;; becomes
+define bfloat @f(i1 %a0, i1 %a1, bfloat %a2, bfloat %a3, i16 %a4) {
+entry:
+  %v1 = and i1 %a0, %a1
+  br i1 %v1, label %bb1, label %bb2.preheader
+
+bb2.preheader:
+  %0 = zext i16 %a4 to i32
+  %1 = add nuw nsw i32 %0, 1
+  %min.iters.check = icmp ult i32 %1, 2
+  br i1 %min.iters.check, label %scalar.ph, label %vector.ph
+
+vector.ph:
+  %n.mod.vf = urem i32 %1, 2
+  %n.vec = sub i32 %1, %n.mod.vf
+  %ind.end = trunc i32 %n.vec to i16
+  %2 = insertelement <2 x bfloat> <bfloat 0xR8000, bfloat 0xR8000>, bfloat %a3, i32 0
+  %broadcast.splatinsert = insertelement <2 x bfloat> poison, bfloat %a2, i64 0
+  %broadcast.splat = shufflevector <2 x bfloat> %broadcast.splatinsert, <2 x bfloat> poison, <2 x i32> zeroinitializer
+  br label %vector.body
+
+vector.body:
+  %index = phi i32 [ 0, %vector.ph ], [ %index.next, %vector.body ]
+  %vec.phi = phi <2 x bfloat> [ %2, %vector.ph ], [ %3, %vector.body ]
+  %3 = fadd <2 x bfloat> %vec.phi, %broadcast.splat
+  %index.next = add nuw i32 %index, 2
+  %4 = icmp eq i32 %index.next, %n.vec
+  br i1 %4, label %middle.block, label %vector.body, !llvm.loop !0
+
+middle.block:
+  %5 = call bfloat @llvm.vector.reduce.fadd.v2bf16(bfloat 0xR8000, <2 x bfloat> %3)
+  %cmp.n = icmp eq i32 %1, %n.vec
+  br i1 %cmp.n, label %bb1.loopexit, label %scalar.ph
+
+scalar.ph:
+  %bc.resume.val = phi i16 [ %ind.end, %middle.block ], [ 0, %bb2.preheader ]
+  %bc.merge.rdx = phi bfloat [ %a3, %bb2.preheader ], [ %5, %middle.block ]
+  br label %bb2
+
+bb1.loopexit:
+  %v5.lcssa = phi bfloat [ %v5, %bb2 ], [ %5, %middle.block ]
+  br label %bb1
+
+bb1:
+  %v2 = phi bfloat [ %a2, %entry ], [ %v5.lcssa, %bb1.loopexit ]
+  ret bfloat %v2
+
+bb2:
+  %v3 = phi bfloat [ %v5, %bb2 ], [ %bc.merge.rdx, %scalar.ph ]
+  %v4 = phi i16 [ %v6, %bb2 ], [ %bc.resume.val, %scalar.ph ]
+  %v5 = fadd bfloat %v3, %a2
+  %v6 = add i16 %v4, 1
+  %v7 = icmp eq i16 %v4, %a4
+  br i1 %v7, label %bb1.loopexit, label %bb2, !llvm.loop !3
+}
+
+declare bfloat @llvm.vector.reduce.fadd.v2bf16(bfloat, <2 x bfloat>) nocallback nofree nosync nounwind willreturn memory(none)
+
+!0 = distinct !{!0, !1, !2}
+!1 = !{!"llvm.loop.isvectorized", i32 1}
+!2 = !{!"llvm.loop.unroll.runtime.disable"}
+!3 = distinct !{!3, !2, !1}

@@ -88,3 +88,10 @@ fn full_waves_run() {
         assert_eq!(trace.outcome[1].cells, vec![ballot; lanes]);
     }
 }
+
+#[test]
+fn an_intrinsic_without_a_model_is_given_no_value() {
+    let text = "define i8 @f(i8 %x) {\n  %r = call i8 @llvm.clmul.i8(i8 %x, i8 %x)\n  ret i8 %r\n}";
+    let error = interpret(&module(text), "f", &["0"]).err().unwrap();
+    assert!(error.to_string().contains("the meaning of @llvm.clmul"), "{error}");
+}

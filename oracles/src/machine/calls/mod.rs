@@ -11,6 +11,7 @@ mod unknown;
 
 pub(super) use promises::{Capture, Promises};
 pub(super) use queries::Query;
+pub use unknown::OPAQUE_CALLEE;
 
 use self::gains::convention;
 use super::control::Frame;

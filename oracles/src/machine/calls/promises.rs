@@ -18,6 +18,7 @@ pub struct Promises<'a> {
     pub function: &'a Function,
     pub invocation: u32,
     pub must_progress: bool,
+    pub asks_for_vectors: bool,
     /// The tag of each parameter; zero if it needs none.
     pub tags: Vec<u64>,
     pub exclusive_tags: u64,
@@ -131,6 +132,15 @@ impl<'a> Machine<'_, 'a> {
             function,
             invocation: self.tokens_made,
             must_progress: !limits.may_hang || function.attrs.has("mustprogress"),
+            asks_for_vectors: function
+                .order
+                .iter()
+                .filter_map(|&block| function.terminator(block)?.attachment("llvm.loop"))
+                .any(|hints| {
+                    ["llvm.loop.vectorize.enable", "llvm.loop.vectorize.width"]
+                        .iter()
+                        .any(|hint| self.has_loop_hint(hints, hint))
+                }),
             tags,
             exclusive_tags,
             entry_tokens: if tokens.is_empty() { vec![entry_token; self.threads.len()] } else { tokens.to_vec() },

@@ -18,6 +18,9 @@ use lockstep_ir::{self as ir, Access, Attr, Attrs, Inst, MemoryEffects, SmolStr}
 /// The name of every indirect call.
 pub(super) const INDIRECT: &str = "a function pointer";
 
+/// The doubt about a callee whose meaning a compiler knows and the model does not.
+pub const OPAQUE_CALLEE: &str = "the meaning of";
+
 /// The most bytes of a `byval` argument that an unknown function is given.
 const LARGEST_COPIED: u64 = 4096;
 
@@ -197,7 +200,7 @@ impl<'a> Machine<'_, 'a> {
             }
         };
         if is_opaque {
-            Some("the meaning of")
+            Some(OPAQUE_CALLEE)
         } else {
             (self.side == Side::Source && claimed.is_query() && !truth.is_query())
                 .then_some("calls with different effects of")
