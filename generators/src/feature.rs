@@ -231,6 +231,11 @@ impl Bias {
         self.0[feature as usize]
     }
 
+    /// Whether it asks for a feature that [`crate::Config::hazards`] rules out.
+    pub fn favours_hazards(&self) -> bool {
+        crate::recipe::HAZARDS.iter().any(|&hazard| self.factor(hazard) >= 2.0)
+    }
+
     /// Sets the factor, clamped to the range from 0 to 1000.
     pub fn set(&mut self, feature: Feature, factor: f32) {
         self.0[feature as usize] = if factor.is_nan() { 1.0 } else { factor.clamp(0.0, 1000.0) };

@@ -6,7 +6,7 @@ use crate::emit::wave_table::Vendor;
 use crate::recipe::{CONVERGENT, HAZARDS, Recipe};
 use crate::{Bias, Feature, Features, Profile};
 use lockstep_ir::{FloatKind, Type};
-use strum::EnumCount;
+use strum::{EnumCount, VariantArray};
 
 #[derive(Clone)]
 pub struct Swarm {
@@ -43,6 +43,16 @@ pub fn choose_profile(dice: &Dice, bias: &Bias) -> Profile {
         profile.weight() * biased / plain
     };
     dice.weighted(Profile::MIXED, appeal).copied().unwrap_or(Profile::Int)
+}
+
+impl Profile {
+    /// How much of all the profiles' use of `feature` is this one's, from 0 to 1.
+    pub fn share_of(self, feature: Feature) -> f32 {
+        let percent = |profile: &Self| -> u32 {
+            profile.recipe().percentages().filter(|&(drawn, _)| drawn == feature).map(|(_, percent)| percent).sum()
+        };
+        percent(&self) as f32 / Self::VARIANTS.iter().map(percent).sum::<u32>().max(1) as f32
+    }
 }
 
 impl Recipe {

@@ -154,7 +154,8 @@ impl<'a> Closure<'a> {
 
     fn op(&mut self, op: &'a Op) {
         match op {
-            Op::Alloca { allocated: ty, .. } | Op::GetElementPtr(ty) => self.ty(ty),
+            Op::Alloca { allocated, .. } => self.ty(allocated),
+            Op::GetElementPtr(ty) => self.ty(ty),
             Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
                 call.arg_attrs.iter().chain([&call.attrs]).for_each(|attrs| self.attrs(attrs));
             }

@@ -14,7 +14,7 @@ pub struct Inst {
     pub ty: Type,
     pub flags: Flags,
     pub operands: SmallVec<[Value; 2]>,
-    pub blocks: SmallVec<[BlockId; 2]>,
+    pub blocks: ThinVec<BlockId>,
     /// None for a result that the printer numbers. The printer also makes equal names distinct.
     pub name: Option<Name>,
     pub metadata: ThinVec<Attachment>,
@@ -47,7 +47,8 @@ pub enum Op {
     InsertValue(SmallVec<[u32; 2]>),
     /// The element count, if given.
     Alloca {
-        allocated: Type,
+        /// Boxed, since this variant would otherwise set the size of every instruction.
+        allocated: Box<Type>,
         align: Option<u64>,
     },
     /// Pointer.
@@ -293,7 +294,7 @@ impl Inst {
             ty,
             flags: Flags::empty(),
             operands: operands.into_iter().collect(),
-            blocks: SmallVec::new(),
+            blocks: ThinVec::new(),
             name: None,
             metadata: ThinVec::new(),
             debug_records: ThinVec::new(),

@@ -20,6 +20,13 @@ pub enum Metadata {
     Literal(SmolStr),
 }
 
+impl Metadata {
+    /// The value of an integer constant that fits in 64 bits.
+    pub fn as_u64(&self) -> Option<u64> {
+        if let Self::Value(value) = self { value.as_const()?.as_u64() } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MdNode {
     pub distinct: bool,

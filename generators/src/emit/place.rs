@@ -123,8 +123,11 @@ pub fn allocate(b: &mut Builder, plan: Place) -> Place {
         1 if count <= 4 => Type::structure(vec![plan.element.clone(); count as usize]),
         _ => array_type(b, &plan),
     };
-    let inst =
-        Inst::new(Op::Alloca { allocated, align: Some(plan.align) }, Type::ptr(b.target.layout.alloca_space), []);
+    let inst = Inst::new(
+        Op::Alloca { allocated: allocated.into(), align: Some(plan.align) },
+        Type::ptr(b.target.layout.alloca_space),
+        [],
+    );
     Place { pointer: b.in_prologue(|b| b.pin(inst)), ..plan }
 }
 

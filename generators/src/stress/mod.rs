@@ -28,7 +28,11 @@ fn store(b: &mut Builder, value: Value, pointer: &Value, align: u64) {
 }
 
 fn alloca(b: &mut Builder, allocated: Type, align: u64) -> Value {
-    let inst = Inst::new(Op::Alloca { allocated, align: Some(align) }, Type::ptr(b.target.layout.alloca_space), []);
+    let inst = Inst::new(
+        Op::Alloca { allocated: allocated.into(), align: Some(align) },
+        Type::ptr(b.target.layout.alloca_space),
+        [],
+    );
     b.in_prologue(|b| b.pin(inst))
 }
 

@@ -139,9 +139,10 @@ impl Printer<'_> {
                 })
             }
             (Op::Alloca { allocated, .. }, [], _) => self.put(" ").then_ty(allocated),
-            (Op::Alloca { allocated: ty, .. } | Op::GetElementPtr(ty), values, _) => {
-                self.put(" ").then_ty(ty).put(", ").operands(names, values)
+            (Op::Alloca { allocated, .. }, count, _) => {
+                self.put(" ").then_ty(allocated).put(", ").operands(names, count)
             }
+            (Op::GetElementPtr(ty), values, _) => self.put(" ").then_ty(ty).put(", ").operands(names, values),
             (Op::Load(_), values, _) => self.put(" ").then_ty(&inst.ty).put(", ").operands(names, values),
             (Op::Fence(atomicity), ..) => self.atomicity(atomicity),
             (Op::Unreachable, ..) => self,

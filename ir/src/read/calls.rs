@@ -35,6 +35,7 @@ impl Reader<'_> {
         }
         inst.operands.extend(direct);
         inst.operands.shrink_to_fit();
+        arg_attrs.shrink_to_fit();
         inst.ty = signature.result.clone();
 
         let call = Box::new(Call { signature, tail, calling_convention, attrs, result_attrs, arg_attrs, bundles });

@@ -192,7 +192,7 @@ impl Reader<'_> {
             }
         }
         inst.ty = self.pointer_to(&allocated, space);
-        inst.op = Op::Alloca { allocated, align };
+        inst.op = Op::Alloca { allocated: allocated.into(), align };
         Ok(())
     }
 

@@ -36,7 +36,7 @@ pub fn copy_arguments(editor: &mut Editor, call: InstId, copies: Vec<Copy>) -> V
         let (original, wanted) = (args[position].clone(), editor.type_of(&args[position]));
         let slot_type = pointer_like(&wanted, editor.layout.alloca_space, ty.clone());
         let needs_cast = slot_type.address_space() != wanted.address_space();
-        let alloca = Inst::new(Op::Alloca { allocated: ty, align: Some(align) }, slot_type, []);
+        let alloca = Inst::new(Op::Alloca { allocated: ty.into(), align: Some(align) }, slot_type, []);
         let slot: Value = editor.insert(editor.first_after_phis(editor.entry()), alloca).into();
 
         let mut build = editor.before(call);
