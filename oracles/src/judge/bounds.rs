@@ -41,6 +41,14 @@ impl<'a> Trial<'_, 'a> {
         }
     }
 
+    /// Whether `swept` completes every run that `plain` does. A merge can keep a loop's exit test from folding, and the
+    /// loop then ends at the bound.
+    pub(super) fn runs_as_far(&mut self, swept: &Lowering, plain: &Lowering) -> bool {
+        let is_cut_short = self.g.and_not(swept.exceeded(), plain.exceeded());
+        (&swept.source.cut_loops, &swept.target.cut_loops) == (&plain.source.cut_loops, &plain.target.cut_loops)
+            || self.is_possible(&Premises::of(self.g, swept.defined()), is_cut_short) == Some(false)
+    }
+
     /// The lanes that this lowering shows to be needed.
     pub(super) fn lanes_needed(&mut self, lowering: &Lowering) -> u32 {
         let (lanes, runs) = (lowering.stage.settings.lanes, [&lowering.source, &lowering.target]);

@@ -345,6 +345,9 @@ impl<'a> Trial<'_, 'a> {
                 choices.restart(true);
                 let Ok(lowering) = Lowering::new(g, self.scene, settings, choices, Some(&mut sweep)) else { break };
                 (was_cut_short, choices) = (sweep.was_cut_short, lowering.stage.choices.clone());
+                if !self.runs_as_far(&lowering, &plain) {
+                    break;
+                }
                 swept = Some(lowering);
             }
             match swept.as_ref().map(|swept| settle::settle(swept, self.prover, &self.samples.worlds[0], budget)) {

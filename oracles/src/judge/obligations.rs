@@ -2,7 +2,8 @@
 
 use crate::Side;
 use crate::machine::{
-    Access, Cause, Ending, Event, Kind, LaneRun, NO_BLOCK, Refinement, Run, Scalar, Sight, Span, Stage, Value, View,
+    Access, Cause, Ending, Event, Kind, LaneRun, Mode, NO_BLOCK, Refinement, Run, Scalar, Sight, Span, Stage, Value,
+    View,
 };
 use crate::term::{FALSE, Graph, TRUE, Term};
 use rustc_hash::FxHashSet;
@@ -251,8 +252,8 @@ impl List<'_, '_> {
         let [ours, theirs] = [0, 1].map(|side| Sight { view: views[side], writes: &lanes[side].writes });
         for difference in self.stage.memory.differences(ours, theirs) {
             let premise = g.and(premise, difference.condition);
-            if difference.is_probe {
-                // One choice must serve every offset.
+            if difference.is_probe && self.stage.settings.mode == Mode::Proof {
+                // One choice must serve every offset, so a proof does without. A witness must still exclude each.
                 let drawn_once = g.variables(
                     &difference.source.iter().flat_map(|byte| byte.terms()).chain([premise]).collect::<Vec<_>>(),
                 );

@@ -3,6 +3,7 @@
 use super::replay::Replay;
 use crate::Side;
 use crate::machine::{Gathering, Run};
+use crate::scene::is_stock_intrinsic;
 use lockstep_ir::analysis::{Cfg, Dominators, Loops};
 use lockstep_ir::{Function, Name};
 
@@ -37,7 +38,7 @@ fn excuse(replay: &Replay, calls: &[Vec<&Gathering>; 2]) -> Option<&'static str>
         |call: &&Gathering| call.function.insts[call.call].bundles().any(|(tag, _)| tag.as_str() == "convergencectrl");
     // LLVM knows that its own intrinsics are convergent. Of any other operation it knows only what the source declares.
     let module = replay.stage.scene.program(Side::Source).module;
-    let is_own = |name: &Name| name.as_str().starts_with("llvm.") && !name.as_str().starts_with("llvm.genx.");
+    let is_own = |name: &Name| is_stock_intrinsic(name.as_str());
     let is_undeclared = |call: &&Gathering| {
         !callee(call).is_some_and(is_own) && !module.call_has(&call.function.insts[call.call], "convergent")
     };

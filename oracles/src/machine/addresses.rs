@@ -300,6 +300,11 @@ impl Machine<'_, '_> {
         let is_narrower = self.layout.pointer_bits(to) < self.layout.pointer_bits(from);
         let is_lost = if is_narrower { g.not(g.fits(pointer.bits, self.layout.pointer_bits(to), true)) } else { FALSE };
         self.doubt_if(is_lost, "a cast to an address space that cannot hold the pointer");
+        if self.is_null_valid(from) != self.is_null_valid(to) {
+            let memory = &self.stage.memory;
+            let is_null = g.and_not(memory.for_block(pointer.block, |leaf| memory.is_null_block(leaf)), pointer.poison);
+            self.doubt_if(is_null, "a cast of null between spaces of which only one has an object there");
+        }
         let flip = |leaf| g.xor(leaf, g.int(64, OTHER_SPACE));
         let tags = self.stage.memory.for_block(pointer.tags, flip);
         self.with_tags(Scalar { tags, ..pointer }, CAST).poisoned_if(g, is_lost)

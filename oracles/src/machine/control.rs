@@ -136,6 +136,9 @@ impl<'a> Machine<'_, 'a> {
                 (_, true) => open_trips <= settings.unroll,
             };
             if is_stuck || !within_bound {
+                if !is_stuck || is_left_out {
+                    self.run.cut_loops.push((frame.function.name.as_str(), header, trips));
+                }
                 self.abandon_loop(frame, id, is_stuck && !is_left_out);
                 break;
             }
@@ -156,14 +159,17 @@ impl<'a> Machine<'_, 'a> {
 
     fn abandon_loop(&mut self, frame: &mut Frame<'a>, id: LoopId, is_stuck: bool) {
         let shape = &frame.structure.loops[id];
-        let mut hints =
-            shape.latches.iter().filter_map(|&latch| frame.function.terminator(latch)?.attachment("llvm.loop"));
-        let must_progress = hints.any(|hints| self.has_loop_hint(hints, "llvm.loop.mustprogress"));
+        let hints = shape.latches.iter().map(|&latch| frame.function.terminator(latch)?.attachment("llvm.loop"));
+        let marks: Vec<_> =
+            hints.map(|hints| hints.is_some_and(|hints| self.has_loop_hint(hints, "llvm.loop.mustprogress"))).collect();
+        // LLVM reads a loop's hints only if every latch has them.
+        let must_progress = if self.reads_strictly() { marks.contains(&true) } else { !marks.contains(&false) };
+        let must_progress = must_progress || frame.function.attrs.has("mustprogress");
         for arrival in frame.waiting.remove(&shape.header).unwrap_or_default() {
             self.lane = arrival.lane;
             *self.thread() = arrival.thread;
             if is_stuck {
-                let is_forbidden = must_progress || self.frames.iter().any(|promises| promises.must_progress);
+                let is_forbidden = must_progress || self.forbids_silent_hang();
                 self.undefined_if(self.g.bool(is_forbidden), "an endless loop where progress is promised");
                 self.halt_if(TRUE, Ending::Never);
             } else {

@@ -80,21 +80,22 @@ impl<'a> Machine<'_, 'a> {
         let lane = if is_uniform { 0 } else { self.lane };
         let lane_number = g.int(8, lane as u64);
         let copied = attrs.type_of("byval");
-        if copied.is_some() != function.params[position].attrs.type_of("byval").is_some() {
-            return self.unsupported("a parameter that is `byval` on one side only");
+        let own = function.params[position].attrs.type_of("byval");
+        let size = copied.and_then(|ty| source.layout.alloc_size(source.module, ty));
+        if size != own.map(|ty| self.size_of(ty)).transpose()? {
+            return self.unsupported("a change to a `byval` parameter");
         }
         let mut value = Value::new();
         for (element, kind) in (0..).zip(self.kinds(&function.params[position].ty)?) {
             let symbol = Symbol { element, ..Symbol::int(Source::Argument(position as u16)) };
-            let mut scalar = match (kind, copied) {
-                (Kind::Pointer(space), Some(ty)) => {
-                    let size = self.size_of(ty)?;
+            let mut scalar = match (kind, copied.zip(size)) {
+                (Kind::Pointer(space), Some((ty, size))) => {
                     self.stage.memory.copied_parameters.insert(position, size);
                     let block = g.int(32, block::parameter(position, self.lane).into());
                     self.assume_well_formed(block, space);
                     let (start, align) = (
                         self.stage.memory.start(block),
-                        attrs.align().or(self.layout.abi_align(self.module, ty)).unwrap_or(1),
+                        attrs.align().or(source.layout.abi_align(source.module, ty)).unwrap_or(1),
                     );
                     let pointer = Scalar { block, ..Scalar::defined(start) };
                     self.stage.assume(self.is_aligned(pointer, align));
@@ -103,7 +104,11 @@ impl<'a> Machine<'_, 'a> {
                 (Kind::Pointer(space), None) if attrs.has("noalias") && element == 0 => {
                     let block = g.int(32, block::parameter(position, lane).into());
                     self.assume_well_formed(block, space);
-                    self.foreign_pointer(symbol, lane_number, space, block)
+                    let pointer = self.foreign_pointer(symbol, lane_number, space, block);
+                    // The object at address zero is one that unknown functions may use too.
+                    let is_shared = g.and(g.bool(self.is_null_valid(space)), g.is_zero(pointer.bits));
+                    self.doubt_if(is_shared, "a `noalias` parameter that points to address zero");
+                    pointer
                 }
                 (Kind::Pointer(space), None) => {
                     let block =

@@ -9,7 +9,7 @@ use crate::term::float::{Format, Rounding};
 use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{BinaryOp, Flags, FloatPredicate, Inst, Op, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// From this version on, `minnum` and `maxnum` order the zeros and may give a NaN for a signalling operand.
@@ -20,8 +20,10 @@ const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::AFN);
 
 #[derive(Default)]
 pub(super) struct FloatState {
-    /// The factors of each product that may be contracted, by its magnitude.
-    products: FxHashMap<Term, [Term; 2]>,
+    /// The factors of the products that may be contracted, by the magnitude that a sum sees.
+    products: FxHashMap<Term, SmallVec<[[Term; 2]; 1]>>,
+    /// The magnitudes of other results, which may have folded to the same term.
+    plain_results: FxHashSet<Term>,
 }
 
 /// When a denormal becomes zero, and when that zero is positive whatever the sign.
@@ -40,19 +42,41 @@ impl Machine<'_, '_> {
 
     pub(super) fn float_binary(&mut self, op: BinaryOp, flags: Flags, format: Format, x: Scalar, y: Scalar) -> Scalar {
         let g = self.g;
-        self.math(flags, format, format, &[x, y], |machine, v| match op {
-            BinaryOp::FAdd => machine.sum(flags, format, v[0], v[1]),
+        let mut factors = None;
+        let result = self.math(flags, format, format, &[x, y], |machine, v| match op {
+            BinaryOp::FAdd => {
+                // Back ends fuse a doubling as they do a product.
+                if v[0] == v[1] && machine.is_replay() {
+                    factors.get_or_insert([v[0], g.float(format, 2.0)]);
+                }
+                machine.sum(flags, format, v[0], v[1])
+            }
             BinaryOp::FSub => machine.sum(flags, format, v[0], g.fneg(v[1])),
             BinaryOp::FMul => {
-                let product = g.fmul(format, v[0], v[1]);
-                if flags.contains(Flags::CONTRACT) {
-                    machine.floats.products.insert(g.clear_sign(product), [v[0], v[1]]);
-                }
-                product
+                factors.get_or_insert([v[0], v[1]]);
+                g.fmul(format, v[0], v[1])
             }
             BinaryOp::FDiv => g.fdiv(format, v[0], machine.loosen_zero(flags, format, v[1])),
             _ => g.frem(format, v[0], v[1]),
-        })
+        });
+        if matches!(op, BinaryOp::FAdd | BinaryOp::FMul | BinaryOp::FDiv) {
+            self.note_result(format, result, factors.filter(|_| flags.contains(Flags::CONTRACT)));
+        }
+        result
+    }
+
+    /// Records whether a sum may be fused with this result, which it may if that has `factors`.
+    fn note_result(&mut self, format: Format, result: Scalar, factors: Option<[Term; 2]>) {
+        if factors.is_none() && (self.is_replay() || self.side == Side::Target) {
+            return;
+        }
+        let magnitude = self.g.clear_sign(self.g.numeric(format, self.flushed_input(format, result.bits)));
+        if let Some(factors) = factors {
+            let known = self.floats.products.entry(magnitude).or_default();
+            known.extend((!known.contains(&factors)).then_some(factors));
+        } else {
+            self.floats.plain_results.insert(magnitude);
+        }
     }
 
     /// A sum, which under `contract` may be fused with a product that it adds.
@@ -65,9 +89,11 @@ impl Machine<'_, '_> {
         }
         let (a, b) = (g.numeric(format, a), g.numeric(format, b));
         for (product, addend) in [(a.min(b), a.max(b)), (a.max(b), a.min(b))] {
-            if let Some(&[x, y]) =
-                self.floats.products.get(&g.clear_sign(product)).filter(|_| self.is_replay() || !g.is_const(product))
-            {
+            let magnitude = g.clear_sign(product);
+            // Equal products are one term, so a proof cannot tell which of them the source adds.
+            let is_ambiguous = self.side == Side::Source && self.floats.plain_results.contains(&magnitude);
+            let may_fuse = self.is_replay() || !(g.is_const(product) || is_ambiguous);
+            for [x, y] in self.floats.products.get(&magnitude).filter(|_| may_fuse).cloned().unwrap_or_default() {
                 let fused = g.fma(format, g.with_sign(x, g.sign(product)), g.clear_sign(y), addend);
                 sum = g.ite(self.choose(Topic::Fusion, &[fused], 1), fused, sum);
             }
@@ -76,7 +102,11 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn convert_float(&mut self, flags: Flags, from: Format, to: Format, x: Scalar) -> Scalar {
-        self.math(flags, from, to, &[x], |machine, v| machine.g.convert(from, to, v[0]))
+        let result = self.math(flags, from, to, &[x], |machine, v| machine.g.convert(from, to, v[0]));
+        if to.width() < from.width() {
+            self.note_result(to, result, None);
+        }
+        result
     }
 
     pub(super) fn compare_floats(

@@ -9,6 +9,9 @@ use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{BinaryOp, Flags, Inst};
 use smallvec::smallvec;
 
+/// In a mask of `llvm.is.fpclass`.
+const SIGNALLING_NAN: u64 = 1;
+
 impl<'a> Machine<'_, 'a> {
     pub(super) fn intrinsic(
         &mut self,
@@ -106,6 +109,10 @@ impl<'a> Machine<'_, 'a> {
         let format = inst.ty.float_kind().map(|_| self.format(&inst.ty)).transpose()?;
         let elements: Value = args.iter().flat_map(|arg| &arg.value).copied().collect();
         let mut total = elements[0];
+        if let (ReduceFMax | ReduceFMin, Some(format)) = (intrinsic, format) {
+            let signals = g.any(elements.iter().map(|element| self.is_in_class(format, element.bits, SIGNALLING_NAN)));
+            self.doubt_if(signals, "the order in which a reduction meets a signalling NaN");
+        }
         // The extremum of one element still obeys the flags, and may quiet a NaN.
         let rest = if elements.len() == 1 && format.is_some() { &elements[..] } else { &elements[1..] };
         for &element in rest {

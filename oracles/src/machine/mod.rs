@@ -131,6 +131,8 @@ struct Machine<'m, 'a> {
     floats: floats::FloatState,
     accesses: memory::AccessLog<'a>,
     escapes: addresses::Escapes,
+    /// By line, subject and width.
+    uniform_choices: rustc_hash::FxHashMap<(u32, choices::Key, u32), Term>,
     halts: Vec<Halt>,
     has_freed: bool,
     tags_used: u32,
@@ -190,6 +192,7 @@ impl<'a> Stage<'a> {
             floats: Default::default(),
             accesses: Default::default(),
             escapes: Default::default(),
+            uniform_choices: Default::default(),
             halts: Vec::new(),
             has_freed: false,
             tags_used: 0,
@@ -218,6 +221,11 @@ impl<'a> Stage<'a> {
 impl Machine<'_, '_> {
     fn is_replay(&self) -> bool {
         self.stage.settings.mode == Mode::Replay
+    }
+
+    /// Whether to take for UB what may or may not be, so that no witness rests on it.
+    fn reads_strictly(&self) -> bool {
+        self.is_replay() && self.side == Side::Source
     }
 
     fn thread(&mut self) -> &mut Thread {
@@ -278,7 +286,11 @@ impl Machine<'_, '_> {
 
     fn choose(&mut self, topic: Topic, about: &[Term], width: u32) -> Term {
         let terms = std::array::from_fn(|index| about.get(index).copied().unwrap_or(FALSE));
-        self.stage.choices.choose(self.g, self.side, (topic, terms), width)
+        let (g, side, key) = (self.g, self.side, (topic, terms));
+        // LLVM takes an instruction on uniform operands to be uniform, so no witness rests on lanes choosing apart.
+        let is_uniform = self.scene.is_wave && self.is_replay() && side == Side::Target;
+        let mut choose = || self.stage.choices.choose(g, side, key, width);
+        if is_uniform { *self.uniform_choices.entry((self.line, key, width)).or_insert_with(choose) } else { choose() }
     }
 
     /// A value that may be whatever spoils the witness, on either side.

@@ -22,11 +22,11 @@ impl<'a> Machine<'_, 'a> {
         self.check_attachments(inst)?;
         let mut operands = Operands::new();
         for (position, operand) in inst.operands.iter().enumerate() {
+            // One operand that is only passed on can keep its `undef`s, which the next use draws.
             let is_moved = match inst.op {
-                Op::ExtractValue(_) | Op::InsertValue(_) | Op::ShuffleVector => true,
-                Op::ExtractElement | Op::Store(_) => position == 0,
-                Op::InsertElement => position < 2,
-                Op::Select => position > 0 && !inst.flags.intersects(Flags::FAST),
+                Op::ExtractValue(_) | Op::InsertValue(_) | Op::ExtractElement | Op::InsertElement => position == 0,
+                Op::ShuffleVector => position != 1,
+                Op::Select => position == 1 && !inst.flags.intersects(Flags::FAST),
                 _ => false,
             };
             let value = if is_moved { self.held(frame, operand)? } else { self.used(frame, operand)? };
@@ -72,10 +72,7 @@ impl<'a> Machine<'_, 'a> {
                 };
                 self.apply_fast_math(flags, ty, then.iter().zip(otherwise).enumerate().map(pick).collect())
             }
-            Op::Freeze => {
-                let kinds = self.kinds(ty)?;
-                Ok(kinds.iter().zip(&operands[0].value).map(|(&kind, &scalar)| self.freeze(kind, scalar)).collect())
-            }
+            Op::Freeze => Ok(self.freeze(&self.kinds(ty)?, operands[0].value.clone())),
             Op::ExtractElement => {
                 let (vector, index) = (&operands[0].value, operands[1].value[0]);
                 let mut picked = vector[0];
@@ -117,8 +114,9 @@ impl<'a> Machine<'_, 'a> {
         let lanes = operands.iter().map(|operand| operand.value.len()).max().unwrap_or(0);
         let mut result = Value::with_capacity(lanes);
         for lane in 0..lanes {
-            let scalars: SmallVec<[Scalar; 3]> =
-                operands.iter().map(|operand| operand.value[lane.min(operand.value.len() - 1)]).collect();
+            let scalar =
+                |operand: &Operand| operand.value.get(lane).copied().unwrap_or_else(|| self.redraw(operand.value[0]));
+            let scalars: SmallVec<[Scalar; 3]> = operands.iter().map(scalar).collect();
             result.push(apply(self, &scalars)?);
         }
         Ok(result)
@@ -132,12 +130,16 @@ impl<'a> Machine<'_, 'a> {
         let kinds = self.kinds(ty)?;
         let (first, second) = (&operands[0].value, &operands[1].value);
         let mut result = Value::with_capacity(kinds.len());
+        let mut undefs_taken = rustc_hash::FxHashSet::default();
         for (lane, &kind) in (0..).zip(&kinds) {
             let Some(index) = mask.and_then(|mask| mask.lane(lane)) else {
                 return self.unsupported("this shuffle mask");
             };
             let picked = index.as_u64().and_then(|index| first.iter().chain(second).nth(index as usize));
             result.push(match (picked, index.kind()) {
+                (Some(&scalar), _) if scalar.has_undef(self.g) && !undefs_taken.insert(index.as_u64()) => {
+                    self.redraw(scalar)
+                }
                 (Some(&scalar), _) => scalar,
                 (None, ConstantKind::Undef | ConstantKind::Poison)
                     if self.scene.version() < POISON_SHUFFLE_LANES_SINCE =>

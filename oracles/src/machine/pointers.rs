@@ -91,12 +91,14 @@ impl Machine<'_, '_> {
         Scalar { tags: g.int(64, UNTRACED), ..pointer }
     }
 
-    /// No object wraps around its address space or covers half of it, and only the null pointer's starts at zero.
+    /// No object wraps around its address space or covers half of it, and few start at zero.
     pub(super) fn assume_well_formed(&mut self, leaf: Term, space: u32) {
         let (g, memory) = (self.g, &self.stage.memory);
         let (start, size, bits) = (memory.start(leaf), memory.size(leaf), self.layout.index_bits(space));
-        let mut facts =
-            vec![g.or(memory.is_null_block(leaf), g.not(g.is_zero(start))), g.not(g.add_overflows(start, size, false))];
+        // Where null is an address, an object may have it: the first variable in workgroup memory does.
+        let is_named = matches!(memory.known(leaf), Some(block::Block::Global(_) | block::Block::Parameter { .. }));
+        let may_be_at_zero = g.or(memory.is_null_block(leaf), g.bool(is_named && space != 0 && !self.is_replay()));
+        let mut facts = vec![g.or(may_be_at_zero, g.not(g.is_zero(start))), g.not(g.add_overflows(start, size, false))];
         if bits < 64 {
             facts.extend([
                 g.fits(start, bits, true),

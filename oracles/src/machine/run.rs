@@ -17,6 +17,8 @@ pub struct Run<'a> {
     pub doubts: Vec<Cause>,
     /// Where a loop or a recursion went past its bound.
     pub exceeded: Term,
+    /// Each loop that was cut off, by its function and header, with the trips that it had made.
+    pub cut_loops: Vec<(&'a str, BlockId, u32)>,
     /// For each block of each function, by the function's name, where some lane reaches it.
     pub reached: rustc_hash::FxHashMap<(&'a str, BlockId), Term>,
     /// The lanes that the shuffles by a constant or relative index need.
@@ -163,6 +165,7 @@ impl Run<'_> {
             is_surely_undefined: false,
             doubts: Vec::new(),
             exceeded: FALSE,
+            cut_loops: Vec::new(),
             reached: Default::default(),
             lanes_needed: 0,
             widest_wave: 64,

@@ -4,7 +4,18 @@
 
 use super::choices::Topic;
 use super::{Kind, Machine, NO_BLOCK, Scalar, Value};
-use crate::term::{FALSE, TRUE, Term};
+use crate::term::{FALSE, Graph, TRUE, Term};
+
+impl Scalar {
+    /// Replaces each `undef` in these scalars with what `fresh` gives for its width.
+    pub(super) fn redraw_all(g: &Graph, scalars: &mut [Self], mut fresh: impl FnMut(u32) -> Term) {
+        if scalars.iter().any(|scalar| scalar.has_undef(g)) {
+            let terms: Vec<Term> = scalars.iter().flat_map(|scalar| scalar.terms()).collect();
+            let drawn = g.redraw_undef(&terms, |old| fresh(g.width(old)));
+            scalars.iter_mut().zip(drawn.chunks(4)).for_each(|(scalar, terms)| *scalar = Self::from_terms(terms));
+        }
+    }
+}
 
 impl Machine<'_, '_> {
     pub(super) fn poison(&self, kind: Kind) -> Scalar {
@@ -20,28 +31,30 @@ impl Machine<'_, '_> {
         self.stage.choices.own(self.side, self.g.undef(width))
     }
 
+    /// The value as one more use sees it. Scalars that share an `undef` share the draw.
     pub(super) fn redrawn(&mut self, mut value: Value) -> Value {
-        value.iter_mut().for_each(|scalar| *scalar = self.redraw(*scalar));
+        self.draw(&mut value, Graph::undef);
         value
     }
 
-    pub(super) fn redraw(&mut self, scalar: Scalar) -> Scalar {
-        let g = self.g;
-        if !scalar.has_undef(g) {
-            return scalar;
-        }
-        Scalar::from_terms(&g.redraw_undef(&scalar.terms(), |old| self.undef_bits(g.width(old))))
+    pub(super) fn redraw(&mut self, mut scalar: Scalar) -> Scalar {
+        self.draw(std::slice::from_mut(&mut scalar), Graph::undef);
+        scalar
     }
 
-    /// The scalar with one value drawn for good for each `undef` in it.
-    pub(super) fn settled(&mut self, scalar: Scalar) -> Scalar {
+    /// Draws one value for good for each `undef` in these scalars.
+    pub(super) fn settle(&mut self, scalars: &mut [Scalar]) {
+        self.draw(scalars, Graph::variable);
+    }
+
+    pub(super) fn settled(&mut self, mut scalar: Scalar) -> Scalar {
+        self.settle(std::slice::from_mut(&mut scalar));
+        scalar
+    }
+
+    fn draw(&mut self, scalars: &mut [Scalar], fresh: fn(&Graph, u32) -> Term) {
         let g = self.g;
-        if !scalar.has_undef(g) {
-            return scalar;
-        }
-        Scalar::from_terms(
-            &g.redraw_undef(&scalar.terms(), |old| self.stage.choices.own(self.side, g.variable(g.width(old)))),
-        )
+        Scalar::redraw_all(g, scalars, |width| self.stage.choices.own(self.side, fresh(g, width)));
     }
 
     /// Where the scalar is poison, or two uses of it differ.
@@ -61,9 +74,13 @@ impl Machine<'_, '_> {
         Scalar { poison: FALSE, ..self.settled(scalar) }
     }
 
-    pub(super) fn freeze(&mut self, kind: Kind, scalar: Scalar) -> Scalar {
+    pub(super) fn freeze(&mut self, kinds: &[Kind], mut value: Value) -> Value {
+        self.settle(&mut value);
+        kinds.iter().zip(value).map(|(&kind, scalar)| self.without_poison(kind, scalar)).collect()
+    }
+
+    fn without_poison(&mut self, kind: Kind, scalar: Scalar) -> Scalar {
         let g = self.g;
-        let scalar = self.settled(scalar);
         if scalar.poison == FALSE {
             return scalar;
         }

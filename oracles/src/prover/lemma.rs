@@ -96,6 +96,10 @@ impl Lemma {
         Self { graph, goal, pickable: pickable.iter().map(|leaf| leaf.0).collect(), choices, twins, leaves, is_exact }
     }
 
+    pub fn is_heavy(&self) -> bool {
+        self.graph.cone(&[self.goal], |_| true).into_iter().any(|term| self.graph.node(term).is_heavy())
+    }
+
     pub fn into_proof(self) -> Outcome {
         let (picked, given): (Vec<_>, Vec<_>) = self.leaves.iter().partition(|leaf| self.pickable.contains(&leaf.0));
         let originals = |leaves: Vec<&(Term, Term)>| leaves.iter().map(|leaf| leaf.1).collect();
@@ -128,8 +132,8 @@ struct Shape {
 
 #[derive(Default)]
 pub struct LemmaCache {
-    /// Each decision, with the time that it was allowed.
-    decisions: FxHashMap<Shape, (Decision, Duration)>,
+    /// Each decision, with the time that it was allowed and whether it shunned heavy operations.
+    decisions: FxHashMap<Shape, (Decision, Duration, bool)>,
     nodes: usize,
 }
 
@@ -137,8 +141,9 @@ impl LemmaCache {
     pub fn decide(&mut self, lemma: &Lemma, search: &mut Search, budget: Budget) -> Decision {
         let (shape, allowed) = (lemma.shape(), budget.remaining());
         match self.decisions.get(&shape) {
-            Some((Decision::Unknown, tried)) if allowed > tried.mul_f32(1.5) => {}
-            Some((decision, _)) => return decision.clone(),
+            Some((Decision::Unknown, _, true)) if !search.shuns_heavy => {}
+            Some((Decision::Unknown, tried, _)) if allowed > tried.mul_f32(1.5) => {}
+            Some((decision, ..)) => return decision.clone(),
             None => {}
         }
         let problem = Problem {
@@ -153,7 +158,7 @@ impl LemmaCache {
         if self.nodes > MOST_CACHED_NODES {
             *self = Self::default();
         }
-        self.decisions.insert(shape, (decision.clone(), allowed));
+        self.decisions.insert(shape, (decision.clone(), allowed, search.shuns_heavy));
         decision
     }
 }

@@ -5,6 +5,7 @@
 //! attempt, which cuts nothing, can refute the claim. Lemmas are cached by shape.
 
 mod abstraction;
+mod cases;
 mod circuit;
 mod cuts;
 mod gates;
@@ -30,6 +31,7 @@ use crate::world::{Question, World};
 use cuts::{Cut, LEVELS};
 use lemma::{Lemma, LemmaCache};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
 /// Up to this many applications of one input are made consistent with each other at once.
@@ -78,20 +80,56 @@ impl Prover {
         if claim.goal == TRUE || claim.premises.iter().any(|premises| premises.value_of(g, claim.goal) == Some(true)) {
             return Some(Outcome::Holds { picked: Vec::new(), given: Vec::new() });
         }
-        for &level in &LEVELS[..levels] {
-            if budget.is_spent() {
-                return Some(Outcome::Unknown);
+        // A solver may spend all the time on a cut that is too narrow, so every cut first gets a try that builds no
+        // multiplier, divider or float operation.
+        let lemmas = LEVELS[..levels].iter().map(|&level| Lemma::new(g, claim, &Cut::new(g, claim, level), &[]));
+        let mut open = Vec::new();
+        for lemma in lemmas {
+            if !lemma.is_heavy() {
+                match self.decide(lemma, levels, budget) {
+                    Continue(()) => continue,
+                    Break(outcome) if open.is_empty() || matches!(outcome, Some(Outcome::Holds { .. })) => {
+                        return outcome;
+                    }
+                    Break(_) => break,
+                }
             }
-            let lemma = Lemma::new(g, claim, &Cut::new(g, claim, level), &[]);
-            // A wider cut is rarely easier than a narrower one that timed out, so this one gets most of the time.
-            match self.cache.decide(&lemma, &mut self.search, budget.share(if lemma.is_exact { 1.0 } else { 0.7 })) {
+            match self.decide_lightly(&lemma, budget) {
                 Decision::Holds => return Some(lemma.into_proof()),
-                Decision::Unknown if lemma.is_exact || levels < LEVELS.len() => return Some(Outcome::Unknown),
-                Decision::Unknown => break,
-                Decision::Fails(_) => {}
+                Decision::Fails(_) => open.clear(),
+                Decision::Unknown => open.push(lemma),
             }
         }
-        None
+        if levels == LEVELS.len() && open.last().is_some_and(|lemma| !lemma.is_exact) {
+            let whole = Lemma::new(g, claim, &Cut::nothing(claim), &[]);
+            if let Decision::Holds = self.decide_lightly(&whole, budget) {
+                return Some(whole.into_proof());
+            }
+        }
+        open.into_iter().try_for_each(|lemma| self.decide(lemma, levels, budget)).break_value().flatten()
+    }
+
+    /// Goes on if the lemma fails. Ends without an outcome where only the whole claim is still worth a try.
+    fn decide(&mut self, lemma: Lemma, levels: usize, budget: Budget) -> ControlFlow<Option<Outcome>> {
+        if budget.is_spent() {
+            return Break(Some(Outcome::Unknown));
+        }
+        // A wider cut is rarely easier than a narrower one that timed out, so this one gets most of the time.
+        match self.cache.decide(&lemma, &mut self.search, budget.share(if lemma.is_exact { 1.0 } else { 0.7 })) {
+            Decision::Holds => Break(Some(lemma.into_proof())),
+            Decision::Unknown => Break((lemma.is_exact || levels < LEVELS.len()).then_some(Outcome::Unknown)),
+            Decision::Fails(_) => Continue(()),
+        }
+    }
+
+    fn decide_lightly(&mut self, lemma: &Lemma, budget: Budget) -> Decision {
+        if budget.is_spent() {
+            return Decision::Unknown;
+        }
+        self.search.shuns_heavy = true;
+        let decision = self.cache.decide(lemma, &mut self.search, budget.share(0.3));
+        self.search.shuns_heavy = false;
+        decision
     }
 
     /// Inputs are functions, which the lemma is told only where a counterexample has ignored it.

@@ -1,6 +1,7 @@
 //! Decides formulas over free variables: by random trials, by trying every input, as a circuit, or by Z3.
 
 use super::abstraction::without_heavy_operations;
+use super::cases::Slice;
 use super::circuit;
 use super::groups::groups;
 use super::guesses::guess_choices;
@@ -15,6 +16,8 @@ const EXHAUSTIVE_BATCH: usize = 512;
 /// Trying every input beats a solver up to this many node evaluations, or this many if it would have to build floats or dividers.
 const CHEAP_EXHAUSTION: u64 = 1 << 17;
 const WORTHWHILE_EXHAUSTION: u64 = 1 << 24;
+/// How many bits a formula may be split on, all told.
+const MOST_SPLIT_BITS: u32 = 7;
 const MOST_PICKS: usize = 256;
 const MOST_HASTY_PICKS: usize = 6;
 /// Z3 does better on what takes longer than the first, and gets nothing done in less than the second.
@@ -51,6 +54,8 @@ pub struct Problem<'p> {
 #[derive(Default)]
 pub struct Search {
     solver: Solver,
+    /// Whether to give up on a formula rather than build its heavy operations as circuits.
+    pub(super) shuns_heavy: bool,
 }
 
 impl Budget {
@@ -144,6 +149,10 @@ impl Search {
 
     /// Looks for values on which `goal` is false.
     pub fn falsify(&mut self, g: &Graph, goal: Term, budget: Budget) -> Decision {
+        self.falsify_with_splits(g, goal, if budget.is_patient { MOST_SPLIT_BITS } else { 0 }, budget)
+    }
+
+    fn falsify_with_splits(&mut self, g: &Graph, goal: Term, split_bits: u32, budget: Budget) -> Decision {
         match goal {
             TRUE => return Decision::Holds,
             FALSE => return Decision::Fails(Assignment::default()),
@@ -163,12 +172,34 @@ impl Search {
         let limit = if is_heavy && budget.is_patient { WORTHWHILE_EXHAUSTION } else { CHEAP_EXHAUSTION };
         if is_heavy
             && work > CHEAP_EXHAUSTION
-            && let Decision::Holds = self.falsify(g, without_heavy_operations(g, goal, &cone), budget.share(0.3))
+            && let Decision::Holds = self.falsify(
+                g,
+                without_heavy_operations(g, goal, &cone),
+                budget.share(if self.shuns_heavy { 0.7 } else { 0.3 }),
+            )
         {
             return Decision::Holds;
         } else if work <= if is_narrow { limit } else { limit / 64 } {
             return try_everything(g, goal, &variables, bits, budget);
         } else if budget.is_spent() {
+            return Decision::Unknown;
+        }
+        if let Some(slice) = is_heavy.then(|| Slice::best(g, goal, &cone, split_bits)).flatten() {
+            for value in 0..1 << slice.width {
+                match self.falsify_with_splits(g, slice.case(g, &cone, goal, value), split_bits - slice.width, budget) {
+                    Decision::Holds => {}
+                    Decision::Fails(mut model) => {
+                        complete(&mut model, variables.iter().copied());
+                        let whole = assigned(g, &[slice.set_to(g, value)], &model)[0];
+                        model.extend(g.value(whole).map(|whole| (slice.variable, whole)));
+                        return Decision::Fails(model);
+                    }
+                    Decision::Unknown => return Decision::Unknown,
+                }
+            }
+            return Decision::Holds;
+        }
+        if is_heavy && self.shuns_heavy {
             return Decision::Unknown;
         }
         let formula = g.not(goal);

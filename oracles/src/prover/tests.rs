@@ -1,11 +1,13 @@
 //! Holds the solver's encoding, and each shortcut around it, to the evaluator.
 
 use super::abstraction::without_heavy_operations;
+use super::assigned;
+use super::cases::Slice;
 use super::polynomials::constant_difference;
 use super::z3::{Answer, Solver};
 use crate::term::float::Format;
 use crate::term::tests::{Signature, Twins, float_signatures, int_signatures, plain, random_operands, show};
-use crate::term::{Graph, Op, Simulation, Term, mask};
+use crate::term::{Bits, FALSE, Graph, Op, Simulation, Term, mask};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -142,4 +144,44 @@ fn hiding_heavy_operations_keeps_each_counterexample() {
         }
     }
     assert!(tried > 300, "{tried}");
+}
+
+#[test]
+fn a_case_agrees_with_its_formula_where_the_slice_has_that_value() {
+    let g = Graph::new();
+    let (x, y) = (g.variable(6), g.variable(6));
+    let factor = g.resize(g.extract(x, 2, 2), 6);
+    let goal = g.ult(g.add(g.mul(g.mul(y, factor), y), g.divide(Op::UDiv, x, factor)), x);
+    let cone = g.cone(&[goal], |_| true);
+    let slice = Slice::best(&g, goal, &cone, 4).expect("the factor is worth a split");
+    for (x_value, y_value) in (0..64).flat_map(|x| (0..64).map(move |y| (x, y))) {
+        let input = [(x, Bits::Small(x_value)), (y, Bits::Small(y_value))].into_iter().collect();
+        let values = assigned(&g, &[goal, slice.case(&g, &cone, goal, x_value >> 2 & 3)], &input);
+        assert_eq!(values[0], values[1], "x = {x_value}, y = {y_value}");
+    }
+}
+
+/// Every input of every pair of narrow divisions, so that no fact about them is false.
+#[test]
+fn what_is_assumed_of_hidden_divisions_is_true() {
+    let forms = [Op::UDiv, Op::SDiv, Op::URem, Op::SRem].into_iter().flat_map(|op| [(op, 2), (op, 3)]);
+    for [first, second] in forms.clone().flat_map(|first| forms.clone().map(move |second| [first, second])) {
+        let g = Graph::new();
+        let results = [first, second].map(|(op, width)| g.divide(op, g.variable(width), g.variable(width)));
+        let (operands, unrelated) = (g.variables(&results), g.variable(1));
+        let hidden = without_heavy_operations(&g, unrelated, &g.cone(&results, |_| true));
+        let mut stand_ins = g.variables(&[hidden]);
+        stand_ins.retain(|variable| *variable > unrelated);
+        assert!(operands.iter().all(|operand| *operand < unrelated));
+        // A stand-in is made for each division in turn, whether or not a fact mentions it.
+        let real = |variable: Term| match g.node(variable).op {
+            Op::Variable(number) if stand_ins.contains(&variable) => Some(results[number as usize - 6]),
+            _ => (variable == unrelated).then_some(FALSE),
+        };
+        let facts_fail = g.substitute(&[hidden], real)[0];
+        assert!(
+            matches!(Solver::default().satisfy(&g, facts_fail, PATIENCE), Answer::Unsatisfiable),
+            "{first:?} {second:?}"
+        );
+    }
 }

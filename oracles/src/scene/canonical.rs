@@ -87,7 +87,11 @@ impl<'a> Comparison<'a> {
             && self.attrs(&left.result_attrs, &right.result_attrs)
             && pairwise(&left.params, &right.params, |a, b| self.types(&a.ty, &b.ty) && self.attrs(&a.attrs, &b.attrs))
             && pairwise(&left.order, &right.order, |&a, &b| left.blocks[a].insts.len() == right.blocks[b].insts.len());
-        if !same_header {
+        let [left_size, right_size] =
+            [left, right].map(|function| function.metadata.iter().find(|node| node.kind == super::WORKGROUP_SIZE));
+        if !same_header
+            || !pairwise(left_size.as_slice(), right_size.as_slice(), |a, b| self.metadata(&a.node, &b.node))
+        {
             return false;
         }
         let numbers = [Numbering::of(left), Numbering::of(right)];
@@ -120,7 +124,8 @@ impl<'a> Comparison<'a> {
             (Op::Call(a), Op::Call(b)) | (Op::Invoke(a), Op::Invoke(b)) | (Op::CallBr(a), Op::CallBr(b)) => {
                 self.calls(a, b)
             }
-            (Op::GetElementPtr(ty) | Op::Alloca { allocated: ty, .. }, _) => left == right && self.named_types(ty),
+            (Op::GetElementPtr(ty), _) => left == right && self.named_types(ty),
+            (Op::Alloca { allocated, .. }, _) => left == right && self.named_types(allocated),
             _ => left == right,
         }
     }
@@ -166,6 +171,8 @@ impl<'a> Comparison<'a> {
         }
         let same_op = match constant.kind() {
             lockstep_ir::ConstantKind::Expr(expr) => self.ops(&expr.op, &expr.op),
+            // It names its block, and blocks are matched by position.
+            lockstep_ir::ConstantKind::BlockAddress(..) => false,
             _ => true,
         };
         same_op && self.named_types(constant.ty()) && constant.parts().iter().all(|part| self.follow(part))

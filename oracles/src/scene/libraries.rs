@@ -1,5 +1,8 @@
 //! The C and C++ library functions whose meaning LLVM knows by name, and so may rewrite.
 
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
+
 /// Each also has an `f` and an `l` form.
 const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2 expm1 \
     fabs fdim floor fmax fmaximum_num fmin fminimum_num fmod frexp hypot ilogb ldexp log log10 log1p log2 logb modf \
@@ -22,11 +25,11 @@ const OTHERS: &str = "abort abs access aligned_alloc atexit atof atoi atol atoll
 const PREFIXES: [&str; 8] = ["_Znw", "_Zna", "_Zdl", "_Zda", "__cxa_", "__atomic_", "memset_pattern", "objc_"];
 
 pub fn is_library_function(name: &str) -> bool {
-    let listed = |list: &str, name: &str| list.split(' ').any(|entry| entry == name);
+    static NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
+        let math = MATH.split(' ').flat_map(|stem| ["", "f", "l"].map(|suffix| format!("{stem}{suffix}")));
+        OTHERS.split(' ').map(String::from).chain(math).collect()
+    });
     let variant = name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk").or(name.strip_suffix("_finite")));
     let name = variant.or(name.strip_suffix("_unlocked")).unwrap_or(name);
-    listed(OTHERS, name)
-        || listed(MATH, name)
-        || name.strip_suffix(['f', 'l']).is_some_and(|stem| listed(MATH, stem))
-        || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    NAMES.contains(name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }

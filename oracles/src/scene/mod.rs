@@ -12,7 +12,7 @@ pub use globals::{Contents, Global};
 pub use libraries::is_library_function;
 pub use target::{Region, Target};
 
-pub use hints::FAST_MATH_ATTRIBUTES;
+pub use hints::{FAST_MATH_ATTRIBUTES, WORKGROUP_SIZE};
 
 use crate::{Options, Side, Subject, Unsupported};
 use lockstep_ir::lane_ops::LaneCall;
@@ -51,7 +51,7 @@ impl<'a> Scene<'a> {
         let constrains_calls = sides.iter().any(|side| side.reach.constrains_calls);
         let globals = globals::collect(&sides)?;
         let target = Target::of(source);
-        let has_gained_hint = hints::has_gained_hint(&sides);
+        let has_gained_hint = hints::has_gained_hint(&sides) || hints::has_changed_callback(&sides);
         Ok(Self {
             options,
             sides,
@@ -84,10 +84,7 @@ impl<'a> Scene<'a> {
     /// the declaration, so there the target's count too.
     pub fn declarations(&self, callee: &Name) -> impl Iterator<Item = &'a Function> {
         let [source, target] = [0, 1].map(|side| self.sides[side].module.functions.get(callee));
-        let has_prefix = |prefix| callee.as_str().starts_with(prefix);
-        // Stock LLVM knows nothing of Intel's.
-        let trusts_target =
-            source.is_none() || has_prefix("llvm.") && !has_prefix("llvm.genx.") && !has_prefix("llvm.vc.");
+        let trusts_target = source.is_none() || is_stock_intrinsic(callee.as_str());
         source.into_iter().chain(target.filter(|_| trusts_target))
     }
 
@@ -122,6 +119,11 @@ pub fn same_signature(source: Subject, target: Subject) -> bool {
     (ours.params.len(), ours.variadic) == (theirs.params.len(), theirs.variadic)
         && same(modules, &ours.result, &theirs.result)
         && ours.params.iter().zip(&theirs.params).all(|(a, b)| same(modules, &a.ty, &b.ty))
+}
+
+/// Whether LLVM knows this callee's attributes, however it is declared. It knows nothing of Intel's intrinsics.
+pub fn is_stock_intrinsic(name: &str) -> bool {
+    name.strip_prefix("llvm.").is_some_and(|rest| !rest.starts_with("genx.") && !rest.starts_with("vc."))
 }
 
 /// The definition that a call certainly runs.

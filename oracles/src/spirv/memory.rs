@@ -68,7 +68,7 @@ pub(super) fn access_chain(op: Op, pointee: Type, base: Value, mut steps: Vec<Va
 impl Body<'_, '_> {
     pub fn variable(&mut self, inst: &Instruction, ty: &Type) -> Lifted<Value> {
         let align = self.scope.annotations.literal(inst.id, Decoration::Alignment).map(alignment).transpose()?;
-        let slot = self.out.op(ir::Op::Alloca { allocated: self.scope.pointee(inst.ty)?, align }, ty, []);
+        let slot = self.out.op(ir::Op::Alloca { allocated: self.scope.pointee(inst.ty)?.into(), align }, ty, []);
         if let Some(&initializer) = inst.operands.get(1) {
             let value = self.value(initializer)?;
             self.out.store(&value, &slot, align);

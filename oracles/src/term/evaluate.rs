@@ -6,14 +6,10 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
 /// `operand_width` is that of the first operand.
-pub fn apply(op: Op, width: u32, operand_width: u32, operands: &[Bits]) -> Bits {
-    if width > 64 || operand_width > 64 {
-        return apply_wide(op, width, operand_width, operands);
-    }
-    let words = [0, 1, 2].map(|index| [operands.get(index).map_or(0, Bits::low_word)]);
+pub fn apply_to_words(op: Op, width: u32, operand_width: u32, [a, b, c]: [u64; 3]) -> u64 {
     let mut result = [0];
-    apply_to_columns(op, width, operand_width, &mut result, [&words[0], &words[1], &words[2]]);
-    Bits::Small(result[0])
+    apply_to_columns(op, width, operand_width, &mut result, [&[a], &[b], &[c]]);
+    result[0]
 }
 
 /// Unused operand columns may hold anything, but must be as long as `results`.

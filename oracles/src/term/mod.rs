@@ -22,8 +22,10 @@ pub use simulation::Simulation;
 pub use symbol::{Behaviour, Part, Source, Symbol};
 
 use float::{Format, Rounding};
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::cell::RefCell;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u32);
@@ -89,12 +91,22 @@ pub enum Op {
     FromUnsigned(Format),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
     pub op: Op,
     pub width: u32,
     arity: u8,
     operands: [Term; 3],
+}
+
+/// In few words, since interning is the hottest loop of a campaign.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [a, b, c] = self.operands.map(|operand| u64::from(operand.0));
+        self.op.hash(state);
+        state.write_u64(a << 32 | b);
+        state.write_u64(c << 32 | u64::from(self.width));
+    }
 }
 
 /// Answers for inputs whose operands are constants.
@@ -114,9 +126,12 @@ struct Tables {
     nodes: Vec<Node>,
     contents: Vec<u8>,
     bounds: Vec<u64>,
-    interned: FxHashMap<Node, Term>,
-    wide_constants: indexmap::IndexSet<Bits, rustc_hash::FxBuildHasher>,
+    /// Looked up by their nodes.
+    interned: HashTable<Term>,
+    wide_constants: indexmap::IndexSet<Bits, FxBuildHasher>,
     numeric: FxHashMap<(Term, Format), Term>,
+    /// Selections share their arms, so joining two would otherwise take each path through them.
+    joined: FxHashMap<(Term, Term), Term>,
     variables: u32,
 }
 
@@ -161,8 +176,14 @@ impl Node {
 
 impl Graph {
     pub fn new() -> Self {
-        let mut tables = Tables::default();
-        tables.interned.reserve(256);
+        const USUAL_SIZE: usize = 800;
+        let tables = Tables {
+            nodes: Vec::with_capacity(USUAL_SIZE),
+            contents: Vec::with_capacity(USUAL_SIZE),
+            bounds: Vec::with_capacity(USUAL_SIZE),
+            interned: HashTable::with_capacity(USUAL_SIZE),
+            ..Tables::default()
+        };
         let graph = Self { tables: RefCell::new(tables), answers: None };
         for (value, width) in [(0, 1), (1, 1), (0, 32), (0, 64)] {
             graph.intern(Op::Const(value), width, &[]);
@@ -202,7 +223,12 @@ impl Graph {
 
     /// The low `width` bits of `value`.
     pub fn int(&self, width: u32, value: u64) -> Term {
-        self.intern(Op::Const(value & bits::mask(width)), width, &[])
+        match (width, value & bits::mask(width)) {
+            (1, bit) => self.bool(bit == 1),
+            (32, 0) => ZERO_32,
+            (64, 0) => ZERO_64,
+            (_, value) => self.intern(Op::Const(value), width, &[]),
+        }
     }
 
     pub fn bool(&self, value: bool) -> Term {
@@ -286,8 +312,14 @@ impl Graph {
         if !operands.iter().all(|&operand| self.is_const(operand)) {
             return None;
         }
-        let result = evaluate::apply(op, width, self.width(operands[0]), &self.values(operands)?);
-        Some(self.constant(width, &result))
+        let operand_width = self.width(operands[0]);
+        if width > 64 || operand_width > 64 {
+            return Some(
+                self.constant(width, &evaluate::apply_wide(op, width, operand_width, &self.values(operands)?)),
+            );
+        }
+        let words = [0, 1, 2].map(|index| operands.get(index).and_then(|&operand| self.small(operand)).unwrap_or(0));
+        Some(self.int(width, evaluate::apply_to_words(op, width, operand_width, words)))
     }
 
     fn fold_or_intern(&self, op: Op, width: u32, operands: &[Term]) -> Term {
@@ -298,21 +330,24 @@ impl Graph {
         let mut node = Node { op, width, arity: operands.len() as u8, operands: [FALSE; 3] };
         node.operands[..operands.len()].copy_from_slice(operands);
         let Tables { nodes, contents, bounds, interned, .. } = &mut *self.tables.borrow_mut();
-        *interned.entry(node).or_insert_with(|| {
-            let own = match op {
-                Op::Variable(_) => HAS_VARIABLE,
-                Op::Undef(_) => HAS_VARIABLE | HAS_UNDEF,
-                _ => 0,
-            };
-            contents.push(operands.iter().fold(own, |all, operand| all | contents[operand.index()]));
-            let known = |index: usize| {
-                operands.get(index).map(|operand| (bounds[operand.index()], nodes[operand.index()].width))
-            };
-            let [a, b, c] = [0, 1, 2].map(|index| known(index).unwrap_or_default());
-            bounds.push(bounds::upper_bound(&node, [a.0, b.0, c.0], [a.1, b.1, c.1]));
-            nodes.push(node);
-            Term(nodes.len() as u32 - 1)
-        })
+        let hash = FxBuildHasher.hash_one(node);
+        if let Some(&known) = interned.find(hash, |known| nodes[known.index()] == node) {
+            return known;
+        }
+        let own = match op {
+            Op::Variable(_) => HAS_VARIABLE,
+            Op::Undef(_) => HAS_VARIABLE | HAS_UNDEF,
+            _ => 0,
+        };
+        contents.push(operands.iter().fold(own, |all, operand| all | contents[operand.index()]));
+        let known =
+            |index: usize| operands.get(index).map(|operand| (bounds[operand.index()], nodes[operand.index()].width));
+        let [a, b, c] = [0, 1, 2].map(|index| known(index).unwrap_or_default());
+        bounds.push(bounds::upper_bound(&node, [a.0, b.0, c.0], [a.1, b.1, c.1]));
+        let term = Term(nodes.len() as u32);
+        nodes.push(node);
+        interned.insert_unique(hash, term, |known| FxBuildHasher.hash_one(nodes[known.index()]));
+        term
     }
 
     /// Puts a constant last, and other operands in the order of their ids.

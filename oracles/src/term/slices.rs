@@ -87,8 +87,13 @@ impl Graph {
                 Some(self.extract(lower.operands[0], below, width))
             }
             (Op::Ite, Op::Ite) if same_first => {
+                if let Some(&known) = self.tables.borrow().joined.get(&(high, low)) {
+                    return Some(known);
+                }
                 let arm = |index: usize| self.concat(upper.operands[index], lower.operands[index]);
-                Some(self.ite(upper.operands[0], arm(1), arm(2)))
+                let joined = self.ite(upper.operands[0], arm(1), arm(2));
+                self.tables.borrow_mut().joined.insert((high, low), joined);
+                Some(joined)
             }
             _ => self.fold(Op::Concat, width, &[high, low]),
         }

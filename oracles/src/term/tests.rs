@@ -231,11 +231,18 @@ fn words_and_big_integers_evaluate_alike() {
     for width in 1..=64 {
         let mut signatures = int_signatures(&mut rng, width);
         signatures.extend(Format::ALL.map(|format| (Op::FromUnsigned(format), format.width(), vec![width])));
-        for signature @ (op, result, widths) in &signatures {
+        for signature @ (op, result, widths) in signatures.iter().filter(|signature| signature.1 <= 64) {
             for _ in 0..40 {
                 let operands = random_operands(&mut rng, signature);
-                let [narrow, wide] =
-                    [evaluate::apply, evaluate::apply_wide].map(|apply| apply(*op, *result, widths[0], &operands));
+                let [narrow, wide] = [
+                    Bits::Small(evaluate::apply_to_words(
+                        *op,
+                        *result,
+                        widths[0],
+                        [0, 1, 2].map(|at| operands.get(at).map_or(0, Bits::low_word)),
+                    )),
+                    evaluate::apply_wide(*op, *result, widths[0], &operands),
+                ];
                 assert_eq!(narrow, wide, "{signature:?} on {operands:?}");
             }
         }
@@ -328,4 +335,21 @@ fn float_constructors_keep_every_value_but_a_nans_bits() {
             }
         }
     }
+}
+
+#[test]
+fn joining_selections_that_share_arms_does_not_walk_every_path() {
+    let g = Graph::new();
+    let whole = g.variable(16);
+    let (mut halves, mut joined) = ([g.extract(whole, 8, 8), g.extract(whole, 0, 8)], whole);
+    // 2^64 paths.
+    for _ in 0..64 {
+        let ([outer, left, right], [a, b]) =
+            ([1; 3].map(|width| g.variable(width)), [16; 2].map(|width| g.variable(width)));
+        let diamond = |old, a, b| g.ite(outer, g.ite(left, a, old), g.ite(right, b, old));
+        halves =
+            [(halves[0], 8), (halves[1], 0)].map(|(old, low)| diamond(old, g.extract(a, low, 8), g.extract(b, low, 8)));
+        joined = diamond(joined, a, b);
+    }
+    assert_eq!(g.concat(halves[0], halves[1]), joined);
 }

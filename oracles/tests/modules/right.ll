@@ -488,3 +488,485 @@ declare bfloat @llvm.vector.reduce.fadd.v2bf16(bfloat, <2 x bfloat>) nocallback 
 !1 = !{!"llvm.loop.isvectorized", i32 1}
 !2 = !{!"llvm.loop.unroll.runtime.disable"}
 !3 = distinct !{!3, !2, !1}
+
+;; pair uniform-nan
+target triple = "amdgcn-amd-amdhsa"
+declare float @llvm.amdgcn.readfirstlane.f32(float) convergent
+define float @f(float inreg %x) convergent { %g = fadd float %x, 1.0
+ %r = call float @llvm.amdgcn.readfirstlane.f32(float %g)
+ ret float %r }
+;; becomes
+target triple = "amdgcn-amd-amdhsa"
+declare float @llvm.amdgcn.readfirstlane.f32(float) convergent
+define float @f(float inreg %x) convergent { %g = fadd float %x, 1.0
+ %r = call float @llvm.amdgcn.readfirstlane.f32(float %g)
+ ret float %g }
+
+;; pair reduce-fmax-order
+define float @f(<4 x float> %v) { %s = shufflevector <4 x float> %v, <4 x float> poison, <4 x i32> <i32 3,i32 1,i32 0,i32 2>
+ %r = call float @llvm.vector.reduce.fmax.v4f32(<4 x float> %v)
+ ret float %r }
+;; becomes
+define float @f(<4 x float> %v) { %s = shufflevector <4 x float> %v, <4 x float> poison, <4 x i32> <i32 3,i32 1,i32 0,i32 2>
+ %r = call float @llvm.vector.reduce.fmax.v4f32(<4 x float> %s)
+ ret float %r }
+
+;; pair escaped-copy-is-gone
+declare void @keep(ptr) nounwind willreturn memory(inaccessiblemem: readwrite)
+declare void @later()
+define internal void @callee(ptr byval(i32) %copy) {
+  call void @keep(ptr %copy)
+  ret void
+}
+define void @f(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  call void @callee(ptr byval(i32) %slot)
+  call void @later()
+  ret void
+}
+;; becomes
+declare void @keep(ptr) nounwind willreturn memory(inaccessiblemem: readwrite)
+declare void @later()
+define internal void @callee(ptr byval(i32) %copy) {
+  call void @keep(ptr %copy)
+  ret void
+}
+define void @f(i32 %x) {
+  %slot = alloca i32
+  call void @callee(ptr byval(i32) %slot)
+  call void @later()
+  ret void
+}
+
+;; pair fuse-one-of-two-products
+declare float @llvm.fma.f32(float, float, float)
+define float @f(float noundef %a, float noundef %b, float noundef %c, float noundef %d) {
+  %p = fmul contract float %a, %b
+  %q = fmul contract float %c, %d
+  %r = fadd contract float %p, %q
+  ret float %r
+}
+;; becomes
+declare float @llvm.fma.f32(float, float, float)
+define float @f(float noundef %a, float noundef %b, float noundef %c, float noundef %d) {
+  %q = fmul contract float %c, %d
+  %r = call contract float @llvm.fma.f32(float %a, float %b, float %q)
+  ret float %r
+}
+
+;; pair fuse-a-flushed-product
+declare float @llvm.fma.f32(float, float, float)
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+define float @f(float noundef %a) #0 {
+  %p = fmul contract float %a, 0.5
+  %r = fadd contract float %p, %a
+  ret float %r
+}
+;; becomes
+declare float @llvm.fma.f32(float, float, float)
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+define float @f(float noundef %a) #0 {
+  %r = call contract float @llvm.fma.f32(float %a, float 0.5, float %a)
+  ret float %r
+}
+
+;; pair fuse-a-loose-product
+declare float @llvm.fma.f32(float, float, float)
+define float @f(float noundef %a, float noundef %b) {
+  %p = fmul arcp contract float %a, %b
+  %q = fmul float %a, %b
+  %r = fsub contract float %p, %q
+  ret float %r
+}
+;; becomes
+declare float @llvm.fma.f32(float, float, float)
+define float @f(float noundef %a, float noundef %b) {
+  %q = fmul float %a, %b
+  %n = fneg float %q
+  %r = call contract float @llvm.fma.f32(float %a, float %b, float %n)
+  ret float %r
+}
+
+;; pair mustprogress-over-a-spinning-callee
+define void @spin() {
+e:
+  br label %l
+l:
+  br label %l
+}
+define void @f() {
+  call void @spin()
+  ret void
+}
+;; becomes
+define void @spin() {
+e:
+  br label %l
+l:
+  br label %l
+}
+define void @f() mustprogress {
+  call void @spin()
+  ret void
+}
+
+;; pair undef-through-lanes
+define i16 @f() {
+  %s = select i1 undef, i16 0, i16 -1
+  ret i16 %s
+}
+;; becomes
+define i16 @f() {
+  %s = select i1 undef, i16 0, i16 -1
+  %v = bitcast i16 %s to <2 x i8>
+  %r = bitcast <2 x i8> %v to i16
+  ret i16 %r
+}
+
+;; pair undef-condition-of-a-vector
+define i16 @f() {
+  %s = select i1 undef, i16 0, i16 -1
+  ret i16 %s
+}
+;; becomes
+define i16 @f() {
+  %s = select i1 undef, <2 x i8> zeroinitializer, <2 x i8> <i8 -1, i8 -1>
+  %r = bitcast <2 x i8> %s to i16
+  ret i16 %r
+}
+
+;; pair undef-base-of-each-lane
+define <2 x ptr> @f() {
+  %v = getelementptr i16, ptr undef, <2 x i32> zeroinitializer
+  ret <2 x ptr> %v
+}
+;; becomes
+define <2 x ptr> @f() {
+  ret <2 x ptr> undef
+}
+
+;; pair offset-from-null-as-a-number
+declare i8 @pure(ptr) nounwind willreturn memory(none)
+define i8 @f() {
+  %v = call i8 @pure(ptr getelementptr (i16, ptr null, i64 -128))
+  ret i8 %v
+}
+;; becomes
+declare i8 @pure(ptr) nounwind willreturn memory(none)
+define i8 @f() {
+  %v = call i8 @pure(ptr inttoptr (i64 -256 to ptr))
+  ret i8 %v
+}
+
+;; pair store-of-nibbles
+define void @f(<4 x i4> %v, ptr %p) {
+  %b = bitcast <4 x i4> %v to <2 x i8>
+  store <2 x i8> %b, ptr %p, align 1
+  ret void
+}
+;; becomes
+define void @f(<4 x i4> %v, ptr %p) {
+  store <4 x i4> %v, ptr %p, align 1
+  ret void
+}
+
+;; pair noalias-where-null-is-an-address
+declare void @opaque()
+define i8 @f(i8 %x, ptr addrspace(1) noalias %p) {
+  store i8 %x, ptr addrspace(1) %p
+  call void @opaque()
+  %v = load i8, ptr addrspace(1) %p
+  ret i8 %v
+}
+;; becomes
+declare void @opaque()
+define i8 @f(i8 %x, ptr addrspace(1) noalias %p) {
+  store i8 %x, ptr addrspace(1) %p
+  call void @opaque()
+  ret i8 %x
+}
+
+;; pair callee-confined-to-the-stack
+declare void @update(ptr) nounwind willreturn memory(argmem: readwrite)
+define internal void @g() {
+  %a = alloca i32
+  call void @update(ptr %a)
+  ret void
+}
+define i8 @f(ptr %p) {
+  call void @g()
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+;; becomes
+declare void @update(ptr) nounwind willreturn memory(argmem: readwrite)
+define internal void @g() nofree nosync memory(none) {
+  %a = alloca i32
+  call void @update(ptr %a)
+  ret void
+}
+define i8 @f(ptr %p) nofree nosync memory(argmem: read) {
+  call void @g()
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+;; pair pointers-in-a-vector-argument
+declare void @update(<2 x ptr>, ptr) nounwind willreturn memory(argmem: readwrite)
+define void @f(<2 x ptr> %v) {
+  %a = alloca i32
+  call void @update(<2 x ptr> %v, ptr %a)
+  ret void
+}
+;; becomes
+define void @f(<2 x ptr> %v) {
+  ret void
+}
+
+;; pair write-through-an-offset-from-null
+declare void @update(ptr) nounwind willreturn memory(argmem: readwrite)
+define void @f() {
+  %p = getelementptr i8, ptr null, i64 -9
+  call void @update(ptr %p)
+  ret void
+}
+;; becomes
+declare void @update(ptr) nounwind willreturn memory(argmem: readwrite)
+define void @f() {
+  call void @update(ptr inttoptr (i64 -9 to ptr))
+  ret void
+}
+
+;; pair event-reads-through-an-offset-from-null
+declare void @show(ptr) nounwind willreturn memory(argmem: read, inaccessiblemem: readwrite)
+define void @f() {
+  %p = getelementptr i8, ptr null, i64 -9
+  call void @show(ptr %p)
+  ret void
+}
+;; becomes
+declare void @show(ptr) nounwind willreturn memory(argmem: read, inaccessiblemem: readwrite)
+define void @f() {
+  call void @show(ptr inttoptr (i64 -9 to ptr))
+  ret void
+}
+
+;; pair memset-of-undef-loaded
+define i32 @f() {
+  %a = alloca i32
+  call void @llvm.memset.p0.i64(ptr %a, i8 undef, i64 4, i1 false)
+  %v = load i32, ptr %a
+  ret i32 %v
+}
+;; becomes
+define i32 @f() {
+  ret i32 undef
+}
+
+;; pair memset-of-undef-stored
+define i32 @f(ptr %a) {
+  call void @llvm.memset.p0.i64(ptr %a, i8 undef, i64 4, i1 false)
+  ret i32 0
+}
+;; becomes
+define i32 @f(ptr %a) {
+  store i32 undef, ptr %a, align 1
+  ret i32 0
+}
+
+;; pair two-copies-of-undef
+define i16 @f() {
+  %a = alloca i8
+  %b = alloca i16
+  %b1 = getelementptr i8, ptr %b, i64 1
+  call void @llvm.memcpy.p0.p0.i64(ptr %b, ptr %a, i64 1, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %b1, ptr %a, i64 1, i1 false)
+  %v = load i16, ptr %b
+  ret i16 %v
+}
+;; becomes
+define i16 @f() {
+  ret i16 undef
+}
+
+;; pair gather-of-one-undef
+define <2 x i8> @f() {
+  %a = alloca i8
+  store i8 undef, ptr %a
+  %p = getelementptr i8, ptr %a, <2 x i64> zeroinitializer
+  %v = call <2 x i8> @llvm.masked.gather.v2i8.v2p0(<2 x ptr> %p, i32 1, <2 x i1> <i1 true, i1 true>, <2 x i8> poison)
+  ret <2 x i8> %v
+}
+;; becomes
+define <2 x i8> @f() {
+  ret <2 x i8> undef
+}
+
+;; pair shuffle-keeps-one-undef
+define <2 x i8> @f() {
+  %v = select i1 undef, <2 x i8> zeroinitializer, <2 x i8> <i8 1, i8 1>
+  ret <2 x i8> %v
+}
+;; becomes
+define <2 x i8> @f() {
+  %v = select i1 undef, <2 x i8> zeroinitializer, <2 x i8> <i8 1, i8 1>
+  %w = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 0, i32 1>
+  ret <2 x i8> %w
+}
+
+;; pair doubling-fused
+define float @f(float %x, float %c) {
+  %p = fadd contract float %x, %x
+  %s = fadd contract float %p, %c
+  ret float %s
+}
+;; becomes
+define float @f(float %x, float %c) {
+  %s = call contract float @llvm.fma.f32(float %x, float 2.0, float %c)
+  ret float %s
+}
+
+;; pair long-memset-of-undef
+define i16 @f() {
+  %a = alloca [300 x i8]
+  call void @llvm.memset.p0.i64(ptr %a, i8 undef, i64 300, i1 false)
+  %v = load i16, ptr %a, align 1
+  ret i16 %v
+}
+;; becomes
+define i16 @f() {
+  ret i16 undef
+}
+
+;; pair part-of-a-byte-of-undef
+define void @f(ptr %p) {
+  store i8 -1, ptr %p
+  store i2 undef, ptr %p
+  ret void
+}
+;; becomes
+define void @f(ptr %p) {
+  store i8 -1, ptr %p
+  ret void
+}
+
+;; pair masked-load-aligned-by-a-later-lane
+declare <2 x i32> @llvm.masked.load.v2i32.p0(ptr, i32, <2 x i1>, <2 x i32>)
+define <2 x i32> @f(ptr dereferenceable(8) %p) {
+  %v = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, i32 8, <2 x i1> <i1 false, i1 true>, <2 x i32> poison)
+  ret <2 x i32> %v
+}
+;; becomes
+define <2 x i32> @f(ptr dereferenceable(8) %p) {
+  %v = load <2 x i32>, ptr %p, align 8
+  ret <2 x i32> %v
+}
+
+;; pair load-speculated-beside-noalias
+define internal i8 @g(ptr noalias %a, ptr dereferenceable(1) %b, i1 %c) {
+  store i8 0, ptr %a
+  br i1 %c, label %yes, label %no
+yes:
+  %v = load i8, ptr %b
+  ret i8 %v
+no:
+  ret i8 0
+}
+define i8 @f(ptr %p, ptr %q, i1 %c) {
+  %v = call i8 @g(ptr %p, ptr %q, i1 %c)
+  ret i8 %v
+}
+;; becomes
+define internal i8 @g(ptr noalias %a, ptr dereferenceable(1) %b, i1 %c) {
+  store i8 0, ptr %a
+  %v = load i8, ptr %b
+  %r = select i1 %c, i8 %v, i8 0
+  ret i8 %r
+}
+define i8 @f(ptr %p, ptr %q, i1 %c) {
+  %v = call i8 @g(ptr %p, ptr %q, i1 %c)
+  ret i8 %v
+}
+
+;; pair kept-nan-given-to-a-writer
+declare void @update(half, ptr) nounwind willreturn memory(argmem: readwrite)
+define void @f(half %x, ptr %p) {
+  %same = fmul half %x, 1.0
+  call void @update(half %same, ptr %p)
+  ret void
+}
+;; becomes
+declare void @update(half, ptr) nounwind willreturn memory(argmem: readwrite)
+define void @f(half %x, ptr %p) {
+  call void @update(half %x, ptr %p)
+  ret void
+}
+
+;; pair store-through-cast-of-null
+define void @f(ptr %p) {
+  %cast = addrspacecast ptr %p to ptr addrspace(4)
+  store i8 0, ptr addrspace(4) %cast
+  ret void
+}
+;; becomes
+define void @f(ptr %p) {
+  store i8 0, ptr %p
+  ret void
+}
+
+;; pair store-that-a-tail-call-cannot-read
+declare void @keep(ptr) memory(inaccessiblemem: readwrite)
+declare void @g()
+define internal void @h() {
+  call void @g()
+  ret void
+}
+define void @f() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  call void @keep(ptr %a)
+  tail call void @g()
+  ret void
+}
+;; becomes
+declare void @keep(ptr) memory(inaccessiblemem: readwrite)
+declare void @g()
+define internal void @h() {
+  call void @g()
+  ret void
+}
+define void @f() {
+  %a = alloca i8
+  call void @keep(ptr %a)
+  tail call void @g()
+  ret void
+}
+
+;; pair store-that-a-followed-tail-call-cannot-read
+declare void @keep(ptr) memory(inaccessiblemem: readwrite)
+declare void @g()
+define internal void @h() {
+  call void @g()
+  ret void
+}
+define void @f() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  call void @keep(ptr %a)
+  tail call void @h()
+  ret void
+}
+;; becomes
+declare void @keep(ptr) memory(inaccessiblemem: readwrite)
+declare void @g()
+define internal void @h() {
+  call void @g()
+  ret void
+}
+define void @f() {
+  %a = alloca i8
+  call void @keep(ptr %a)
+  tail call void @h()
+  ret void
+}

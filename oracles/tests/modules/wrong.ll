@@ -1469,3 +1469,634 @@ define i32 @f(ptr addrspace(3) noalias %p) convergent {
   %v = load i32, ptr addrspace(3) %p
   ret i32 %v
 }
+
+;; pair callee-escaped-changed
+declare void @reg(ptr)
+define internal i32 @cb() { ret i32 1 }
+define void @f() { call void @reg(ptr @cb)
+ ret void }
+;; becomes
+declare void @reg(ptr)
+define internal i32 @cb() { ret i32 2 }
+define void @f() { call void @reg(ptr @cb)
+ ret void }
+
+;; pair fence-dropped
+define float @f(float %a, float %b, float %c) { %d = fadd reassoc float %a, %b
+ %m = call float @llvm.arithmetic.fence.f32(float %d)
+ %r = fadd reassoc float %m, %c
+ ret float %r }
+;; becomes
+define float @f(float %a, float %b, float %c) { %d = fadd reassoc float %a, %b
+ %m = call float @llvm.arithmetic.fence.f32(float %d)
+ %r = fadd reassoc float %d, %c
+ ret float %r }
+
+;; pair memcpy-readonly-arg
+define void @f(ptr %p, ptr %q) { call void @llvm.memcpy.p0.p0.i64(ptr  %p, ptr %q, i64 4, i1 false)
+ ret void }
+;; becomes
+define void @f(ptr %p, ptr %q) { call void @llvm.memcpy.p0.p0.i64(ptr readonly %p, ptr %q, i64 4, i1 false)
+ ret void }
+
+;; pair no-workitem-attr
+target triple = "amdgcn-amd-amdhsa"
+define i32 @f()  { %v = call i32 @llvm.amdgcn.workitem.id.y()
+ ret i32 %v }
+declare i32 @llvm.amdgcn.workitem.id.y()
+;; becomes
+target triple = "amdgcn-amd-amdhsa"
+define i32 @f() "amdgpu-no-workitem-id-y" { %v = call i32 @llvm.amdgcn.workitem.id.y()
+ ret i32 %v }
+declare i32 @llvm.amdgcn.workitem.id.y()
+
+;; pair scope-narrow
+define i32 @f(ptr %p) { %r = atomicrmw add ptr %p, i32 1  monotonic
+ ret i32 %r }
+;; becomes
+define i32 @f(ptr %p) { %r = atomicrmw add ptr %p, i32 1 syncscope("singlethread") monotonic
+ ret i32 %r }
+
+;; pair both-convergent-dropped
+define i32 @f(i1 %p) convergent { %a = call i32 @llvm.genx.GenISA.WaveBallot(i1 %p, i32 0)
+ ret i32 %a }
+declare i32 @llvm.genx.GenISA.WaveBallot(i1, i32) convergent nounwind
+;; becomes
+define i32 @f(i1 %p)  { %a = call i32 @llvm.genx.GenISA.WaveBallot(i1 %p, i32 0)
+ ret i32 %a }
+declare i32 @llvm.genx.GenISA.WaveBallot(i1, i32)  nounwind
+
+;; pair lane-decl-convergent
+define i32 @f(i1 %p) convergent { %a = call i32 @llvm.genx.GenISA.WaveBallot(i1 %p, i32 0)
+ ret i32 %a }
+declare i32 @llvm.genx.GenISA.WaveBallot(i1, i32) convergent nounwind
+;; becomes
+define i32 @f(i1 %p) convergent { %a = call i32 @llvm.genx.GenISA.WaveBallot(i1 %p, i32 0)
+ ret i32 %a }
+declare i32 @llvm.genx.GenISA.WaveBallot(i1, i32)  nounwind
+
+;; pair reqd-changed
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %p) !reqd_work_group_size !0 { %v = call i32 @llvm.amdgcn.workitem.id.x()
+ store i32 %v, ptr addrspace(1) %p
+ ret void }
+declare i32 @llvm.amdgcn.workitem.id.x()
+!0 = !{i32 64, i32 1, i32 1}
+;; becomes
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %p) !reqd_work_group_size !0 { %v = call i32 @llvm.amdgcn.workitem.id.x()
+ store i32 %v, ptr addrspace(1) %p
+ ret void }
+declare i32 @llvm.amdgcn.workitem.id.x()
+!0 = !{i32 1, i32 1, i32 1}
+
+;; pair workgroup-variable-at-null
+target triple = "amdgcn-amd-amdhsa"
+@s = addrspace(3) global i32 undef
+define i1 @f() { %c = icmp eq ptr addrspace(3) @s, null
+ ret i1 %c }
+;; becomes
+target triple = "amdgcn-amd-amdhsa"
+@s = addrspace(3) global i32 undef
+define i1 @f() { %c = icmp eq ptr addrspace(3) @s, null
+ ret i1 false }
+
+;; pair volatile-store-before-unreachable
+define void @f(ptr %p, i1 %c) { br i1 %c, label %a, label %b
+ a: store volatile i32 1, ptr %p
+ unreachable
+ b: ret void }
+;; becomes
+define void @f(ptr %p, i1 %c) { br i1 %c, label %a, label %b
+ a:
+ unreachable
+ b: ret void }
+
+;; pair merge-hides-a-trip-count
+define i32 @f(i32 noundef %n, i32 noundef %x) {
+  %a = or i32 %n, 10
+  %b = and i32 %n, 10
+  %e = add i32 %a, %b
+  %n1 = add i32 %n, 1
+  %n2 = add i32 %n, 2
+  %n3 = add i32 %n, 3
+  %n4 = add i32 %n, 4
+  %n5 = add i32 %n, 5
+  %c1 = icmp eq i32 %n1, %e
+  %c2 = icmp eq i32 %n2, %e
+  %c3 = icmp eq i32 %n3, %e
+  %c4 = icmp eq i32 %n4, %e
+  %c5 = icmp eq i32 %n5, %e
+  ret i32 0
+}
+;; becomes
+define i32 @f(i32 noundef %n, i32 noundef %x) {
+entry:
+  %end = add i32 %n, 10
+  br label %l
+l:
+  %i = phi i32 [%n, %entry], [%j, %l]
+  %j = add i32 %i, 1
+  %c = icmp eq i32 %j, %end
+  br i1 %c, label %out, label %l
+out:
+  %m = mul i32 %x, 1234567
+  %r = icmp eq i32 %m, 987654321
+  %z = zext i1 %r to i32
+  ret i32 %z
+}
+
+;; pair contract-of-an-equal-product
+define float @f(float noundef %a, float noundef %b, float noundef %c) {
+  %dead = fmul contract float %a, %b
+  %p = fmul float %a, %b
+  %r = fadd contract float %p, %c
+  ret float %r
+}
+;; becomes
+define float @f(float noundef %a, float noundef %b, float noundef %c) {
+  %p = fmul contract float %a, %b
+  %r = fadd contract float %p, %c
+  ret float %r
+}
+
+;; pair mustprogress-binds-no-callee
+define void @spin() {
+e:
+  br label %l
+l:
+  br label %l
+}
+define i32 @f(i1 noundef %c) mustprogress {
+  br i1 %c, label %a, label %b
+a:
+  call void @spin()
+  ret i32 1
+b:
+  ret i32 0
+}
+;; becomes
+define void @spin() {
+e:
+  br label %l
+l:
+  br label %l
+}
+define i32 @f(i1 noundef %c) mustprogress {
+  ret i32 0
+}
+
+;; pair one-undef-for-all-lanes
+define <2 x i8> @f() {
+  %s = select i1 undef, <2 x i8> zeroinitializer, <2 x i8> <i8 -1, i8 -1>
+  ret <2 x i8> %s
+}
+;; becomes
+define <2 x i8> @f() {
+  ret <2 x i8> <i8 0, i8 -1>
+}
+
+;; pair block-address
+define i32 @f() {
+e:
+  indirectbr ptr blockaddress(@f, %a), [label %a, label %b]
+a:
+  ret i32 1
+b:
+  ret i32 2
+}
+;; becomes
+define i32 @f() {
+e:
+  indirectbr ptr blockaddress(@f, %a), [label %b, label %a]
+b:
+  ret i32 1
+a:
+  ret i32 2
+}
+
+;; pair tail-call-uses-byval
+declare void @g(ptr)
+define void @f(ptr byval(i64) %p) {
+  call void @g(ptr %p)
+  ret void
+}
+;; becomes
+declare void @g(ptr)
+define void @f(ptr byval(i64) %p) {
+  tail call void @g(ptr %p)
+  ret void
+}
+
+;; pair tail-callee-reads-byval
+define internal i64 @g(ptr %p) noinline {
+  %v = load i64, ptr %p
+  ret i64 %v
+}
+define i64 @f(ptr byval(i64) %p) {
+  %v = call i64 @g(ptr %p)
+  ret i64 %v
+}
+;; becomes
+define internal i64 @g(ptr %p) noinline {
+  %v = load i64, ptr %p
+  ret i64 %v
+}
+define i64 @f(ptr byval(i64) %p) {
+  %v = tail call i64 @g(ptr %p)
+  ret i64 %v
+}
+
+;; pair tail-call-uses-inner-byval
+declare void @g(ptr)
+define internal void @k(ptr byval(i64) %p) {
+  call void @g(ptr %p)
+  ret void
+}
+define internal void @k2(ptr byval(i64) %p) {
+  tail call void @g(ptr %p)
+  ret void
+}
+define void @f(ptr %p) {
+  call void @k(ptr byval(i64) %p)
+  ret void
+}
+;; becomes
+declare void @g(ptr)
+define internal void @k(ptr byval(i64) %p) {
+  call void @g(ptr %p)
+  ret void
+}
+define internal void @k2(ptr byval(i64) %p) {
+  tail call void @g(ptr %p)
+  ret void
+}
+define void @f(ptr %p) {
+  call void @k2(ptr byval(i64) %p)
+  ret void
+}
+
+;; pair volatile-store-willreturn
+define void @f(ptr %p) {
+  store volatile i32 1, ptr %p
+  ret void
+}
+;; becomes
+define void @f(ptr %p) willreturn {
+  store volatile i32 1, ptr %p
+  ret void
+}
+
+;; pair volatile-load-read-only
+define void @f(ptr %p) {
+  %v = load volatile i32, ptr %p
+  ret void
+}
+;; becomes
+define void @f(ptr %p) memory(argmem: read) nounwind willreturn {
+  %v = load volatile i32, ptr %p
+  ret void
+}
+
+;; pair volatile-store-argmem
+define void @f(ptr %p) {
+  store volatile i32 1, ptr %p
+  ret void
+}
+;; becomes
+define void @f(ptr captures(none) writeonly %p) memory(argmem: write) {
+  store volatile i32 1, ptr %p
+  ret void
+}
+
+;; pair volatile-memset-byte
+define void @f(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 4, i1 true)
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+  ret void
+}
+;; becomes
+define void @f(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+  ret void
+}
+
+;; pair volatile-memcpy-source
+define void @f(ptr %p, ptr %q) {
+  %a = alloca i32
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 true)
+  store i32 0, ptr %p, align 1
+  ret void
+}
+;; becomes
+define void @f(ptr %p, ptr %q) {
+  %a = alloca i32
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %a, i64 4, i1 true)
+  store i32 0, ptr %p, align 1
+  ret void
+}
+
+;; pair division-above-volatile-memset
+define i32 @f(ptr %p, i32 %x) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+  %d = udiv i32 1, %x
+  ret i32 %d
+}
+;; becomes
+define i32 @f(ptr %p, i32 %x) {
+  %d = udiv i32 1, %x
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+  ret i32 %d
+}
+
+;; pair doubling-becomes-fusable
+define half @f(half %x, half %c) {
+  %p = fadd half %x, %x
+  %s = fadd contract half %p, %c
+  ret half %s
+}
+;; becomes
+define half @f(half %x, half %c) {
+  %p = fmul contract half %x, 2.0
+  %s = fadd contract half %p, %c
+  ret half %s
+}
+
+;; pair fusable-through-phi
+define float @f(float %a, float %b, float %c, i1 %k) {
+  e:
+  br i1 %k, label %t, label %j
+  t:
+  %p = fmul float %a, %b
+  br label %j
+  j:
+  %q = phi float [%p,%t],[0.0,%e]
+  %s = fadd contract float %q, %c
+  ret float %s
+}
+;; becomes
+define float @f(float %a, float %b, float %c, i1 %k) {
+  e:
+  br i1 %k, label %t, label %j
+  t:
+  %p = fmul contract float %a, %b
+  br label %j
+  j:
+  %q = phi float [%p,%t],[0.0,%e]
+  %s = fadd contract float %q, %c
+  ret float %s
+}
+
+;; pair fusable-through-select
+define float @f(float %a, float %b, float %c, i1 %k) {
+  %p = fmul float %a, %b
+  %q = select i1 %k, float %p, float %a
+  %s = fadd contract float %q, %c
+  ret float %s
+}
+;; becomes
+define float @f(float %a, float %b, float %c, i1 %k) {
+  %p = fmul contract float %a, %b
+  %q = select i1 %k, float %p, float %a
+  %s = fadd contract float %q, %c
+  ret float %s
+}
+
+;; pair fusable-constant
+define float @f(float %c) {
+  %p = fmul float 0x3FF0000020000000, 0x3FF0000020000000
+  %s = fadd contract float %p, %c
+  ret float %s
+}
+;; becomes
+define float @f(float %c) {
+  %p = fmul contract float 0x3FF0000020000000, 0x3FF0000020000000
+  %s = fadd contract float %p, %c
+  ret float %s
+}
+
+;; pair quotient-taken-for-product
+define float @f(float %a, float %c, ptr %o) {
+  %m = fmul contract float %a, 0.5
+  store float %m, ptr %o
+  %p = fdiv float %a, 2.0
+  %s = fadd contract float %p, %c
+  ret float %s
+}
+;; becomes
+define float @f(float %a, float %c, ptr %o) {
+  %m = fmul contract float %a, 0.5
+  store float %m, ptr %o
+  %s = fadd contract float %m, %c
+  ret float %s
+}
+
+;; pair narrowing-taken-for-product
+define float @f(float %a, float %b, float %c, ptr %o) {
+  %m = fmul contract float %a, %b
+  store float %m, ptr %o
+  %x = fpext float %a to double
+  %y = fpext float %b to double
+  %d = fmul double %x, %y
+  %p = fptrunc double %d to float
+  %s = fadd contract float %p, %c
+  %r = fcmp olt float %s, 0.0
+  %z = uitofp i1 %r to float
+  ret float %z
+}
+;; becomes
+define float @f(float %a, float %b, float %c, ptr %o) {
+  %m = fmul contract float %a, %b
+  store float %m, ptr %o
+  %s = fadd contract float %m, %c
+  %r = fcmp olt float %s, 0.0
+  %z = uitofp i1 %r to float
+  ret float %z
+}
+
+;; pair fence-against-contraction
+declare float @llvm.arithmetic.fence.f32(float)
+define float @f(float %a, float %b, float %c) {
+  %p = fmul contract float %a, %b
+  %q = call float @llvm.arithmetic.fence.f32(float %p)
+  %s = fadd contract float %q, %c
+  ret float %s
+}
+;; becomes
+declare float @llvm.arithmetic.fence.f32(float)
+define float @f(float %a, float %b, float %c) {
+  %p = fmul contract float %a, %b
+  %s = fadd contract float %p, %c
+  ret float %s
+}
+
+;; pair narrower-flat-work-group
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="1,1024" {
+  %i = call i32 @llvm.amdgcn.workitem.id.x()
+  store i32 %i, ptr addrspace(1) %p
+  ret void
+}
+;; becomes
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="1,64" {
+  %i = call i32 @llvm.amdgcn.workitem.id.x()
+  store i32 %i, ptr addrspace(1) %p
+  ret void
+}
+
+;; pair narrower-maxntid
+target triple = "nvptx64-nvidia-cuda"
+define ptx_kernel void @f(ptr %p) "nvvm.maxntid"="256" {
+  %i = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  store i32 %i, ptr %p
+  ret void
+}
+;; becomes
+target triple = "nvptx64-nvidia-cuda"
+define ptx_kernel void @f(ptr %p) "nvvm.maxntid"="32" {
+  %i = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  store i32 %i, ptr %p
+  ret void
+}
+
+;; pair callee-denies-its-id
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define internal i32 @k() {
+  %i = call i32 @llvm.amdgcn.workitem.id.y()
+  ret i32 %i
+}
+define internal i32 @k2() "amdgpu-no-workitem-id-y" {
+  %i = call i32 @llvm.amdgcn.workitem.id.y()
+  ret i32 %i
+}
+define i32 @f() {
+  %i = call i32 @k()
+  ret i32 %i
+}
+;; becomes
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define internal i32 @k() {
+  %i = call i32 @llvm.amdgcn.workitem.id.y()
+  ret i32 %i
+}
+define internal i32 @k2() "amdgpu-no-workitem-id-y" {
+  %i = call i32 @llvm.amdgcn.workitem.id.y()
+  ret i32 %i
+}
+define i32 @f() {
+  %i = call i32 @k2()
+  ret i32 %i
+}
+
+;; pair id-denied-over-unknown-call
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+declare i32 @k()
+define i32 @f() {
+  %i = call i32 @k()
+  ret i32 %i
+}
+;; becomes
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+declare i32 @k()
+define i32 @f() "amdgpu-no-workitem-id-y" {
+  %i = call i32 @k()
+  ret i32 %i
+}
+
+;; pair uniform-work-group-added
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %p) "uniform-work-group-size"="false" {
+  store i32 0, ptr addrspace(1) %p
+  ret void
+}
+;; becomes
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %p) "uniform-work-group-size"="true" {
+  store i32 0, ptr addrspace(1) %p
+  ret void
+}
+
+;; pair atomic-memory-kind-added
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+!0 = !{}
+define float @f(ptr addrspace(1) %p, float %x) {
+  %a = atomicrmw fadd ptr addrspace(1) %p, float %x monotonic
+  ret float %a
+}
+;; becomes
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+!0 = !{}
+define float @f(ptr addrspace(1) %p, float %x) {
+  %a = atomicrmw fadd ptr addrspace(1) %p, float %x monotonic, !amdgpu.no.fine.grained.memory !0, !amdgpu.ignore.denormal.mode !0
+  ret float %a
+}
+
+;; pair memcpy-call-read-only
+define void @f(ptr %p, ptr %q) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 false)
+  ret void
+}
+;; becomes
+define void @f(ptr %p, ptr %q) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 false) memory(argmem: read)
+  ret void
+}
+
+;; pair memmove-noalias
+define void @f(ptr %p, ptr %q) {
+  call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 false)
+  ret void
+}
+;; becomes
+define void @f(ptr %p, ptr %q) {
+  call void @llvm.memmove.p0.p0.i64(ptr noalias %p, ptr noalias %q, i64 4, i1 false)
+  ret void
+}
+
+;; pair masked-store-read-only
+define void @f(ptr %p, <2 x i1> %m) {
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> zeroinitializer, ptr %p, i32 1, <2 x i1> %m)
+  ret void
+}
+;; becomes
+define void @f(ptr %p, <2 x i1> %m) {
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> zeroinitializer, ptr readonly %p, i32 1, <2 x i1> %m)
+  ret void
+}
+
+;; pair private-byval-at-zero
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define i1 @f(ptr addrspace(5) byval(i32) %p) {
+  %c = icmp eq ptr addrspace(5) %p, null
+  ret i1 %c
+}
+;; becomes
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+define i1 @f(ptr addrspace(5) byval(i32) %p) {
+  ret i1 false
+}
+
+;; pair shuffle-parts-one-undef
+define <2 x i8> @f() {
+  %v = select i1 undef, <2 x i8> zeroinitializer, <2 x i8> <i8 1, i8 1>
+  %w = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 0, i32 1>
+  ret <2 x i8> %w
+}
+;; becomes
+define <2 x i8> @f() {
+  ret <2 x i8> <i8 0, i8 1>
+}

@@ -214,3 +214,41 @@ define i32 @src_does_nothing(i32 %x) {
 define i32 @tgt_does_nothing(i32 %x) {
   ret i32 %x
 }
+
+; expect: proved
+; reversed: proved
+define i64 @src_narrowed_remainder(i32 noundef %x, i32 noundef %y) {
+  %a = zext i32 %x to i64
+  %b = zext i32 %y to i64
+  %r = srem i64 %a, %b
+  ret i64 %r
+}
+define i64 @tgt_narrowed_remainder(i32 noundef %x, i32 noundef %y) {
+  %n = urem i32 %x, %y
+  %r = zext i32 %n to i64
+  ret i64 %r
+}
+
+; expect: proved
+define i32 @src_remainder_twice(i32 %x, i32 %y) {
+  %a = urem i32 %x, %y
+  %r = urem i32 %a, %y
+  ret i32 %r
+}
+define i32 @tgt_remainder_twice(i32 %x, i32 %y) {
+  %r = urem i32 %x, %y
+  ret i32 %r
+}
+
+; expect: proved
+define i32 @src_product_of_few_terms(i32 %x, i1 %two) {
+  %double = add i32 %x, %x
+  %triple = add i32 %double, %x
+  %r = select i1 %two, i32 %double, i32 %triple
+  ret i32 %r
+}
+define i32 @tgt_product_of_few_terms(i32 %x, i1 %two) {
+  %count = select i1 %two, i32 2, i32 3
+  %r = mul i32 %x, %count
+  ret i32 %r
+}

@@ -119,11 +119,12 @@ impl Machine<'_, '_> {
     pub(super) fn perform(&mut self, mut request: Request, result_kinds: &[Kind]) -> Lowered<Value> {
         let g = self.g;
         // The callee may use an `undef` argument twice, so the target's must be compared twice.
-        let repeated =
-            request.inputs.iter().filter(|_| !request.is_query).map(|input| self.redraw(input.scalar)).collect();
-        for input in &mut request.inputs {
+        let mut given: Value = request.inputs.iter().map(|input| input.scalar).collect();
+        let repeated = if request.is_query { Value::new() } else { self.redrawn(given.clone()) };
+        self.settle(&mut given);
+        for (input, settled) in request.inputs.iter_mut().zip(given) {
             let is_unsettled = if request.is_query { self.is_ill_defined(input.scalar) } else { FALSE };
-            input.scalar = self.settled(input.scalar).poisoned_if(g, is_unsettled);
+            input.scalar = settled.poisoned_if(g, is_unsettled);
         }
         let observation = self.observe(&request);
         let known = observation.view.private.clone();
@@ -220,8 +221,10 @@ impl Machine<'_, '_> {
         let parts_wave = matches!(behaviour, Behaviour::Hangs | Behaviour::Unwinds)
             && self.scene.is_wave
             && request.truth.may_return;
+        let lacks_means =
+            || matches!(behaviour, Behaviour::Frees | Behaviour::Synchronizes) && self.is_confined(request);
         if !request.truth.allows(behaviour, position)
-            || self.is_replay() && (parts_wave || is_write && self.scene.constrains_calls)
+            || self.is_replay() && (parts_wave || is_write && self.scene.constrains_calls || lacks_means())
         {
             FALSE
         } else if request.claimed.is_none() || behaviour == Behaviour::Hangs && !request.truth.may_return {
@@ -229,6 +232,13 @@ impl Machine<'_, '_> {
         } else {
             self.g.input(Symbol::int(Source::Does(behaviour)), 1, &[call, self.g.int(16, position as u64)])
         }
+    }
+
+    /// Whether the callee reaches nothing but stack objects, which it cannot free and no other thread need see.
+    fn is_confined(&self, request: &Request) -> bool {
+        let (truth, memory) = (request.truth, &self.stage.memory);
+        let is_on_stack = |(_, pointer): (usize, Scalar)| memory.is_stack(pointer.block);
+        !truth.is_convergent && (truth.memory.other | truth.hidden()).is_empty() && request.pointers().all(is_on_stack)
     }
 
     fn write_as(&mut self, request: &Request, call: Term, writer: Term, private: Vec<(u32, bool)>) {
@@ -241,6 +251,14 @@ impl Machine<'_, '_> {
             if self.side == crate::Side::Source {
                 // The target may pass a real pointer in its place, and have the write happen.
                 self.doubt_if(g.and(tries, pointer.poison), "poison passed to a function that writes through it");
+                // LLVM folds such a pointer to `inttoptr`, which may point into an object.
+                let memory = &self.stage.memory;
+                let is_from_null = memory.for_block(pointer.block, |leaf| memory.is_null_block(leaf));
+                let is_stray = g.and_not(is_from_null, g.is_zero(pointer.bits));
+                self.doubt_if(
+                    g.and(tries, is_stray),
+                    "an offset from null passed to a function that writes through it",
+                );
             }
             let writes = g.and_not(tries, pointer.poison);
             if writes != FALSE {

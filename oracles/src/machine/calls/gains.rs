@@ -7,7 +7,7 @@ use super::limits::{ArgumentLimits, Limits};
 use crate::Side;
 use crate::machine::addresses::UNTRACED;
 use crate::machine::{Machine, Scalar};
-use crate::term::{Behaviour, FALSE, TRUE, Term};
+use crate::term::{Behaviour, TRUE, Term};
 use lockstep_ir::{Access, Call, Captured, Inst, SmolStr};
 
 pub(super) fn convention(stated: &Option<SmolStr>) -> Option<&str> {
@@ -28,6 +28,9 @@ impl<'a> Machine<'_, 'a> {
 
     /// The tags of the parameters that make this promise, where the original's do not.
     fn gained_tags(&self, promises: impl Fn(&ArgumentLimits) -> bool) -> u64 {
+        if self.side == Side::Source || self.is_replay() {
+            return 0;
+        }
         let tags = self.frames.iter().flat_map(|frame| {
             let was_promised = |position| frame.original.as_ref().and_then(|limits| limits.arguments.get(position));
             let each = frame.tags.iter().zip(&frame.limits.arguments).enumerate();
@@ -63,6 +66,13 @@ impl<'a> Machine<'_, 'a> {
         let is_broken = self.has_gained(forbids) || synchronizes && self.has_gained(|limits| !limits.may_synchronize);
         let may_alias = synchronizes && self.frames.iter().any(|frame| frame.gained_exclusion);
         self.withhold_proof_if(self.g.bool(is_broken || may_alias));
+    }
+
+    /// A volatile access reaches memory that nothing else can, and a store need not return.
+    pub(in crate::machine) fn check_gains_at_device(&mut self, is_store: bool) {
+        let is_broken = self.has_gained(|limits| !limits.memory.inaccessible.is_all())
+            || is_store && self.has_gained(|limits| !limits.may_hang);
+        self.withhold_proof_if(self.g.bool(is_broken));
     }
 
     /// Before an unknown function is called.
@@ -117,8 +127,6 @@ impl<'a> Machine<'_, 'a> {
             })
         };
         let own_convention = convention(&site.call.calling_convention);
-        let shares_own_stack =
-            self.run.captured.iter().any(|&id| self.is_among(self.g.int(32, id.into()), self.own_objects()) != FALSE);
         is_new_on_argument("returned")
             || declaration.is_none()
                 && is_new(&|_, call| {
@@ -128,7 +136,9 @@ impl<'a> Machine<'_, 'a> {
             || touches_memory && is_new_on_argument("noalias")
             || touches_memory
                 && is_new(&|inst, _| inst.attachment("noalias").or(inst.attachment("alias.scope")).is_some())
-            || shares_own_stack && !truth.memory.other.is_empty() && is_new(&|inst, _| self.is_tail_call(Some(inst)))
+            || self.has_shared(&self.own_objects())
+                && !truth.memory.other.is_empty()
+                && is_new(&|inst, _| self.is_tail_call(Some(inst)))
             || declaration.is_some_and(|callee| convention(&callee.calling_convention) != own_convention)
                 && is_new(&|_, call| convention(&call.calling_convention) == own_convention)
     }

@@ -234,9 +234,7 @@ impl<'a> Machine<'_, 'a> {
         self.withhold_proof_if(self.g.bool(inst.is_none() && self.scene.has_gained_hint));
         self.start_frame(promises, &arguments);
         let mut results = self.run_body(function, arguments.clone())?;
-        self.stage.memory.stack[callers_objects..]
-            .iter_mut()
-            .for_each(|object| object.is_released = !object.is_on_heap);
+        self.release_objects(callers_objects);
         self.line = function.line;
         let kinds = self.kinds(&function.result)?;
         for lane in self.active_lanes() {
@@ -246,7 +244,6 @@ impl<'a> Machine<'_, 'a> {
             self.check_promised_return(&arguments[lane], &results[lane]);
         }
         self.frames.pop();
-
         Ok(results)
     }
 }

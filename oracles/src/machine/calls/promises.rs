@@ -17,7 +17,7 @@ const MOST_INITIALIZED: i64 = 1024;
 pub struct Promises<'a> {
     pub function: &'a Function,
     pub invocation: u32,
-    pub must_progress: bool,
+    /// Only a replay asks.
     pub asks_for_vectors: bool,
     /// The tag of each parameter; zero if it needs none.
     pub tags: Vec<u64>,
@@ -28,13 +28,24 @@ pub struct Promises<'a> {
     /// The limits of the same function in the source, and how its other attributes differ.
     pub(super) original: Option<Limits>,
     pub(super) gained_exclusion: bool,
+    /// Whether each of its `noalias` parameters is one in the source too.
+    pub keeps_exclusions: bool,
     lost_convergence: bool,
     gained_fresh_result: bool,
     /// The stack objects from this one on are the function's own.
     first_object: usize,
-    /// The caller's stack objects, which a `tail` call may not touch.
-    forbidden_objects: std::ops::Range<usize>,
+    /// Its `byval` copies lie from this one up to those.
+    first_copy: usize,
+    /// The caller's objects, which a `tail` call may not touch.
+    forbidden_objects: Objects,
     initialized: Vec<Initialized>,
+}
+
+#[derive(Default)]
+pub(super) struct Objects {
+    stack: std::ops::Range<usize>,
+    /// Whether the judged function's `byval` copies count too.
+    has_parameters: bool,
 }
 
 /// A byte that a parameter promises to write before reading it.
@@ -118,41 +129,30 @@ impl<'a> Machine<'_, 'a> {
         if function.attrs.has("speculatable") && original.is_some_and(|original| !original.attrs.has("speculatable")) {
             return self.unsupported("an added `speculatable`");
         }
-        let params = || function.params.iter().zip(original.into_iter().flat_map(|original| &original.params));
-        for (own, old) in params().filter(|_| call.is_none()) {
-            let old_size = old.attrs.type_of("byval").map(|ty| source.layout.alloc_size(source.module, ty));
-            if own.attrs.type_of("byval").map(|ty| self.layout.alloc_size(self.module, ty)) != old_size {
-                return self.unsupported("a change to a `byval` parameter");
-            }
-        }
-        let gained_exclusion = params().any(|(own, old)| own.attrs.has("noalias") && !old.attrs.has("noalias"));
+        let mut params = function.params.iter().zip(original.into_iter().flat_map(|original| &original.params));
+        let gained_exclusion = params.any(|(own, old)| own.attrs.has("noalias") && !old.attrs.has("noalias"));
         let objects = self.stage.memory.stack.len();
         let entry_token = self.new_token();
         let promises = Promises {
             function,
             invocation: self.tokens_made,
-            must_progress: !limits.may_hang || function.attrs.has("mustprogress"),
-            asks_for_vectors: function
-                .order
-                .iter()
-                .filter_map(|&block| function.terminator(block)?.attachment("llvm.loop"))
-                .any(|hints| {
-                    ["llvm.loop.vectorize.enable", "llvm.loop.vectorize.width"]
-                        .iter()
-                        .any(|hint| self.has_loop_hint(hints, hint))
-                }),
+            asks_for_vectors: self.is_replay() && self.asks_for_vectors(function),
             tags,
             exclusive_tags,
             entry_tokens: if tokens.is_empty() { vec![entry_token; self.threads.len()] } else { tokens.to_vec() },
             limits,
             original: original.map(|original| Limits::of([original], call, original.params.len()).with_implications()),
             gained_exclusion,
+            keeps_exclusions: original.is_some()
+                && !gained_exclusion
+                && call.is_none_or(|call| !call.arg_attrs.iter().any(|attrs| attrs.has("noalias"))),
             lost_convergence: original.is_some_and(|original| original.attrs.has("convergent"))
                 && !function.attrs.has("convergent"),
             gained_fresh_result: function.result_attrs.has("noalias")
                 && original.is_some_and(|original| !original.result_attrs.has("noalias")),
             first_object: objects,
-            forbidden_objects: if self.is_tail_call(inst) { self.own_objects() } else { 0..0 },
+            first_copy: objects,
+            forbidden_objects: if self.is_tail_call(inst) { self.own_objects() } else { Objects::default() },
             initialized: Vec::new(),
         };
         if (0..function.params.len())
@@ -161,6 +161,12 @@ impl<'a> Machine<'_, 'a> {
             return self.unsupported(format!("`initializes` of more than {MOST_INITIALIZED} bytes"));
         }
         Ok(promises)
+    }
+
+    fn asks_for_vectors(&self, function: &Function) -> bool {
+        const HINTS: [&str; 2] = ["llvm.loop.vectorize.enable", "llvm.loop.vectorize.width"];
+        let mut loops = function.order.iter().filter_map(|&block| function.terminator(block)?.attachment("llvm.loop"));
+        loops.any(|hints| HINTS.iter().any(|hint| self.has_loop_hint(hints, hint)))
     }
 
     pub(super) fn start_frame(&mut self, mut promises: Promises<'a>, arguments: &[Vec<Value>]) {
@@ -187,7 +193,7 @@ impl<'a> Machine<'_, 'a> {
         if is_tail {
             let memory = &self.stage.memory;
             let on_heap = memory.for_block(pointer.block, |leaf| memory.may_be_on_heap(leaf));
-            let is_own = self.g.and_not(self.is_among(pointer.block, self.own_objects()), on_heap);
+            let is_own = self.g.and_not(self.is_among(pointer.block, &self.own_objects()), on_heap);
             self.undefined_if(self.g.and(happens, is_own), "a `tail` call that uses its caller's stack");
         }
     }
@@ -196,15 +202,37 @@ impl<'a> Machine<'_, 'a> {
         inst.and_then(Inst::call).is_some_and(|call| matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail)))
     }
 
-    pub(super) fn own_objects(&self) -> std::ops::Range<usize> {
-        self.frames.last().map_or(0, |promises| promises.first_object)..self.stage.memory.stack.len()
+    /// The running function's allocas and `byval` copies.
+    pub(super) fn own_objects(&self) -> Objects {
+        let first = self.frames.last().map_or(0, |promises| promises.first_copy);
+        Objects { stack: first..self.stage.memory.stack.len(), has_parameters: self.frames.len() == 1 }
     }
 
-    pub(super) fn is_among(&self, block: Term, objects: std::ops::Range<usize>) -> Term {
+    pub(super) fn is_among(&self, block: Term, objects: &Objects) -> Term {
         let memory = &self.stage.memory;
         memory.for_block(block, |leaf| {
-            self.g.bool(matches!(memory.known(leaf), Some(Block::Stack(index)) if objects.contains(&index)))
+            self.g.bool(match memory.known(leaf) {
+                Some(Block::Stack(index)) => objects.stack.contains(&index),
+                Some(Block::Parameter { position, .. }) => {
+                    objects.has_parameters && memory.copied_parameters.contains_key(&position)
+                }
+                _ => false,
+            })
         })
+    }
+
+    /// Whether a callee may know one of these objects.
+    pub(super) fn has_shared(&self, objects: &Objects) -> bool {
+        let judged = self.frames.first().filter(|_| objects.has_parameters);
+        let mut params = judged.into_iter().flat_map(|frame| frame.function.params.iter().zip(&frame.tags));
+        params.any(|(param, tag)| param.attrs.type_of("byval").is_some() && self.escapes.tags & tag != 0)
+            || self.run.captured.iter().any(|&id| self.is_among(self.g.int(32, id.into()), objects) != FALSE)
+    }
+
+    /// Whether an unknown callee may know an object that `tail`, on its call or on one around it, keeps it from.
+    pub(super) fn knows_forbidden_object(&self, is_tail: bool) -> bool {
+        is_tail && self.has_shared(&self.own_objects())
+            || self.frames.iter().any(|frame| self.has_shared(&frame.forbidden_objects))
     }
 
     pub(in crate::machine) fn check_promised_access(&mut self, pointer: Scalar, mask: Term, is_write: bool) {
@@ -222,7 +250,7 @@ impl<'a> Machine<'_, 'a> {
             is_broken = g.any([
                 is_broken,
                 through_parameter,
-                g.and_not(self.is_among(pointer.block, promises.forbidden_objects.clone()), on_heap),
+                g.and_not(self.is_among(pointer.block, &promises.forbidden_objects), on_heap),
             ]);
             if (effects.arguments & effects.other).contains(needed) {
                 continue;
@@ -236,7 +264,10 @@ impl<'a> Machine<'_, 'a> {
                 g.ite(self.has_tag(pointer.tags, promises.tags_where(|_| true)), as_argument, g.or(as_other, untraced));
             let memory = &self.stage.memory;
             let is_exempt = g.or(
-                self.is_among(pointer.block, promises.first_object..usize::MAX),
+                self.is_among(
+                    pointer.block,
+                    &Objects { stack: promises.first_object..usize::MAX, has_parameters: false },
+                ),
                 memory.for_block(pointer.block, |leaf| memory.is_constant(leaf)),
             );
             is_broken = g.or(is_broken, g.not(g.or(is_allowed, is_exempt)));
@@ -289,12 +320,19 @@ impl<'a> Machine<'_, 'a> {
 
     /// Holds the running functions to their attributes while an unknown function does something that concerns no argument.
     pub(in crate::machine) fn check_promised_behaviour(&mut self, behaviour: Behaviour, happens: Term, is_query: bool) {
-        let forbids = |promises: &Promises| {
-            !promises.limits.allows(behaviour, 0) || behaviour == Behaviour::Hangs && is_query && promises.must_progress
-        };
-        if self.frames.iter().any(forbids) {
+        let is_silent_hang = behaviour == Behaviour::Hangs && is_query;
+        if self.frames.iter().any(|promises| !promises.limits.allows(behaviour, 0))
+            || is_silent_hang && self.forbids_silent_hang()
+        {
             self.undefined_if(happens, "a callee that does what its caller's attributes forbid");
         }
+    }
+
+    /// Whether a callee may not go on for ever without an effect. `mustprogress` does not bind a callee, but LLVM infers
+    /// `willreturn` as if it did.
+    pub(in crate::machine) fn forbids_silent_hang(&self) -> bool {
+        let must_progress = |promises: &Promises| self.reads_strictly() && promises.function.attrs.has("mustprogress");
+        self.frames.iter().any(|promises| !promises.limits.may_hang || must_progress(promises))
     }
 
     /// Callers may move a function that is not `convergent`, so one that makes a convergent call must stay so.

@@ -72,8 +72,11 @@ impl Machine<'_, '_> {
         let occasion = [g.int(8, self.side as u64), g.int(8, self.lane as u64), count].into_iter().filter(|_| reads);
         let inputs = call.inputs.iter().flat_map(|input| {
             let scalar = input.scalar;
+            let memory = &self.stage.memory;
+            // No witness rests on a callee telling two pointers with one address apart.
+            let known = |leaf| if self.is_replay() && !memory.is_stack(leaf) { NO_BLOCK } else { leaf };
             let block = (scalar.block != NO_BLOCK)
-                .then(|| self.stage.memory.public_name(scalar.block, &call.view, self.side as usize));
+                .then(|| memory.public_name(memory.for_block(scalar.block, known), &call.view, self.side as usize));
             let visible = |term: Term| g.ite(scalar.poison, g.zero(g.width(term)), term);
             [scalar.poison, visible(scalar.bits)].into_iter().chain(block.map(visible))
         });

@@ -10,7 +10,7 @@ use super::limits::Limits;
 use crate::Side;
 use crate::machine::memory::block::Block;
 use crate::machine::{Input, Kind, Lowered, Machine, Scalar, Value};
-use crate::scene::is_convergent;
+use crate::scene::{is_convergent, is_stock_intrinsic};
 use crate::term::{Behaviour, FALSE, TRUE};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{self as ir, Access, Attr, Attrs, Inst, MemoryEffects, SmolStr};
@@ -104,6 +104,10 @@ impl<'a> Machine<'_, 'a> {
                     }));
                 }
             }
+            if machine.side == Side::Source && !truth.memory.other.is_empty() {
+                let is_kept_away = machine.knows_forbidden_object(request.is_tail);
+                machine.doubt_if(g.bool(is_kept_away), "a `tail` call after its caller's stack has escaped");
+            }
             machine.check_gains_at_call(site, &truth, &claimed);
             let result = machine.perform(request, &result_kinds)?;
             Ok(returned
@@ -159,8 +163,7 @@ impl<'a> Machine<'_, 'a> {
         if let Some(ir::Value::Asm(asm)) = inst.operands.last() {
             limits.may_unwind &= asm.keywords.iter().any(|word| word == "unwind");
         }
-        let takes_pointer =
-            |ty: &ir::Type| self.kinds(ty).is_ok_and(|kinds| kinds.iter().any(|kind| matches!(kind, Kind::Pointer(_))));
+        let takes_pointer = |ty: &ir::Type| self.holds_pointer(ty);
         if inst.call().is_some_and(|call| !call.signature.variadic && !call.signature.params.iter().any(takes_pointer))
         {
             limits.memory.arguments = Access::empty();
@@ -186,6 +189,10 @@ impl<'a> Machine<'_, 'a> {
         limits
     }
 
+    fn holds_pointer(&self, ty: &ir::Type) -> bool {
+        self.kinds(ty).is_ok_and(|kinds| kinds.iter().any(|kind| matches!(kind, Kind::Pointer(_))))
+    }
+
     /// Why a compiler may know more of this call than the model does.
     fn doubt_about(&self, inst: &Inst, name: &str, truth: &Limits, claimed: &Limits) -> Option<&'static str> {
         let is_called_by =
@@ -194,13 +201,19 @@ impl<'a> Machine<'_, 'a> {
         let is_opaque = match inst.intrinsic() {
             Some(intrinsic) => intrinsic.is_pure(),
             // Stock LLVM treats Intel's intrinsics as any other function; a vendor's pass that lowers one does not.
-            None if name.starts_with("llvm.genx.") || name.starts_with("llvm.vc.") => is_one_sided,
+            None if name.starts_with("llvm.") && !is_stock_intrinsic(name) => is_one_sided,
             None => {
                 name.starts_with("llvm.") || is_one_sided && self.scene.target.is_amdgpu() && name.starts_with("_Z")
             }
         };
+        // LLVM's analyses disagree on whether `argmem` covers what a vector or a struct points to.
+        let wraps_pointer = |ty: &ir::Type| !matches!(ty, ir::Type::Ptr(..)) && self.holds_pointer(ty);
         if is_opaque {
             Some(OPAQUE_CALLEE)
+        } else if !truth.memory.other.contains(truth.memory.arguments)
+            && inst.call().is_some_and(|call| call.signature.params.iter().any(wraps_pointer))
+        {
+            Some("pointers inside an argument of")
         } else {
             (self.side == Side::Source && claimed.is_query() && !truth.is_query())
                 .then_some("calls with different effects of")

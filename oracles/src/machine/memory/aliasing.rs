@@ -3,7 +3,8 @@
 //! Each is a rule about pairs of accesses of which one writes, and breaking it is UB.
 
 use super::Access;
-use super::tbaa::{self, Tag};
+use super::tbaa::Tag;
+use crate::Side;
 use crate::machine::addresses::UNTRACED;
 use crate::machine::{Lowered, Machine};
 use crate::term::{FALSE, TRUE, Term};
@@ -98,7 +99,7 @@ impl<'a> Machine<'_, 'a> {
         };
         let fields = inst.attachment("tbaa.struct").and_then(|fields| self.module.node(fields));
         for field in fields.into_iter().flat_map(|fields| fields.operands.chunks_exact(3)) {
-            let (offset, size) = (tbaa::number(&field[0]).unwrap_or(0), tbaa::number(&field[1]).unwrap_or(0));
+            let (offset, size) = (field[0].as_u64().unwrap_or(0), field[1].as_u64().unwrap_or(0));
             let pointer = access.pointer.with_bits(g.add_int(access.pointer.bits, offset));
             self.check_pairs(
                 Promise { tbaa: Some(self.tag(&field[2])?), ..promise.clone() },
@@ -114,17 +115,25 @@ impl<'a> Machine<'_, 'a> {
         let g = self.g;
         let on_stack = self.stage.memory.is_stack(access.pointer.block);
         let mut conflicts = Vec::new();
-        for (_, earlier, accesses) in self.accesses.groups.iter().filter(|group| group.0 == self.lane) {
-            let must_not_overlap = self.forbids_overlap(earlier, &promise, on_stack);
+        let own_groups = self.accesses.groups.iter().filter(|group| group.0 == self.lane);
+        for (_, earlier, accesses) in own_groups.filter(|group| group.1.is_write || promise.is_write) {
+            let by_metadata = self.metadata_forbids_overlap(earlier, &promise, on_stack);
+            let must_not_overlap = if by_metadata { TRUE } else { self.parameters_forbid_overlap(earlier, &promise) };
+            // LLVM speculates loads with no regard for the `noalias` parameters that it was given.
+            let may_be_speculated = !by_metadata && !(earlier.is_write && promise.is_write);
             if must_not_overlap != FALSE {
                 let overlaps =
                     accesses.iter().map(|other| (other, access.overlaps(g, other))).filter(|pair| pair.1 != FALSE);
-                conflicts.extend(
-                    overlaps.map(|(other, overlaps)| g.all([must_not_overlap, overlaps, other.condition, mask])),
-                );
+                conflicts.extend(overlaps.map(|(other, overlaps)| {
+                    (g.all([must_not_overlap, overlaps, other.condition, mask]), may_be_speculated)
+                }));
             }
         }
-        for conflict in conflicts {
+        let keeps_exclusions = self.side == Side::Target && self.frames.iter().all(|frame| frame.keeps_exclusions);
+        for (conflict, may_be_speculated) in conflicts {
+            if may_be_speculated && keeps_exclusions {
+                self.doubt_if(conflict, "a new load of what a `noalias` parameter writes");
+            }
             self.undefined_if(conflict, "an overlap of accesses that promise not to alias");
         }
         let groups = &mut self.accesses.groups;
@@ -141,15 +150,13 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    fn forbids_overlap(&self, a: &Promise<'a>, b: &Promise<'a>, on_stack: bool) -> Term {
-        let g = self.g;
-        if !a.is_write && !b.is_write {
-            return FALSE;
-        }
+    fn metadata_forbids_overlap(&self, a: &Promise<'a>, b: &Promise<'a>, on_stack: bool) -> bool {
         let by_type = a.tbaa.zip(b.tbaa).is_some_and(|(a, b)| a != b && !a.may_alias(b, self.module));
-        if by_type || (a.is_invariant || b.is_invariant) && !on_stack || a.is_excluded_by(b) || b.is_excluded_by(a) {
-            return TRUE;
-        }
+        by_type || (a.is_invariant || b.is_invariant) && !on_stack || a.is_excluded_by(b) || b.is_excluded_by(a)
+    }
+
+    fn parameters_forbid_overlap(&self, a: &Promise<'a>, b: &Promise<'a>) -> Term {
+        let g = self.g;
         match a.exclusive_tags & b.exclusive_tags {
             0 => FALSE,
             exclusive => {

@@ -75,6 +75,10 @@ impl Machine<'_, '_> {
             let scalars;
             (scalars, rest) = rest.split_at(cell.lanes as usize);
             let bits = cell.lanes * self.stored_bits(cell.kind);
+            if cell.lanes > 1 && self.side == Side::Target {
+                let is_partly = g.and_not(any_poison(g, scalars), g.all(scalars.iter().map(|scalar| scalar.poison)));
+                self.doubt_if(is_partly, "a store of lanes that are no whole bytes, some of them poison");
+            }
             let whole = if cell.lanes == 1 {
                 scalars[0].with_bits(g.resize(scalars[0].bits, bits))
             } else {
@@ -82,6 +86,8 @@ impl Machine<'_, '_> {
             };
             let padded = match bits.next_multiple_of(8) - bits {
                 0 => whole.bits,
+                // The extra bits are unspecified, so dropping a store of `undef` may leave any.
+                extra if self.reads_strictly() && whole.has_undef(g) => g.concat(g.undef(extra), whole.bits),
                 extra if self.is_replay() => g.resize(whole.bits, bits + extra),
                 extra => g.concat(
                     g.input(Symbol { element: bits as u16, ..Symbol::int(Source::ExtraBits) }, extra, &[whole.bits]),

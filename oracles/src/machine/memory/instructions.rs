@@ -1,11 +1,11 @@
 //! `alloca`, `load`, `store` and the atomic instructions, as one thread sees them.
 
 use super::access::Request;
-use super::{Span, StackObject, State, block};
+use super::{Content, Span, StackObject, State, block};
 use crate::machine::control::Frame;
 use crate::machine::operations::Operand;
-use crate::machine::{Kind, Lowered, Machine, Scalar, Value};
-use crate::term::{Behaviour, FALSE, TRUE, Term, ZERO_64};
+use crate::machine::{Ending, Kind, Lowered, Machine, Scalar, Value};
+use crate::term::{Behaviour, FALSE, Source, Symbol, TRUE, Term, ZERO_64};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{Atomicity, BinaryOp, Flags, Inst, InstId, MemoryAccess, Op, Ordering, RmwOp, Type};
 use smallvec::smallvec;
@@ -113,6 +113,21 @@ impl<'a> Machine<'_, 'a> {
             poison: FALSE,
             block: self.g.int(32, block::stack(stack.len() - 1).into()),
             tags: ZERO_64,
+        }
+    }
+
+    /// Ends the stack objects from `first` on. What a later callee could find in one that has escaped is poison.
+    pub(in crate::machine) fn release_objects(&mut self, first: usize) {
+        for index in first..self.stage.memory.stack.len() {
+            let object = &mut self.stage.memory.stack[index];
+            let was_released = std::mem::replace(&mut object.is_released, !object.is_on_heap);
+            let pointer = Scalar { block: self.g.int(32, block::stack(index).into()), ..Scalar::defined(ZERO_64) };
+            if !was_released && !object.is_on_heap && self.frames.len() > 1 && self.is_captured(pointer) {
+                for lane in self.active_lanes() {
+                    self.lane = lane;
+                    self.write(TRUE, pointer, &Content::Poison);
+                }
+            }
         }
     }
 
@@ -288,6 +303,17 @@ impl<'a> Machine<'_, 'a> {
             _ => format!("volatile load of {loaded} bytes"),
         };
         let bytes = self.touch_device(&name, place.into_iter().chain(stored).collect(), loaded)?;
-        Ok(place.filter(|_| !self.is_replay()).map(|_| bytes))
+        let is_proof_of_device = place.is_some() && !self.is_replay();
+        let is_store = matches!(inst.op, Op::Store(_));
+        if is_proof_of_device {
+            self.check_gains_at_device(is_store);
+        }
+        if is_proof_of_device && is_store {
+            // Execution need not go on after a volatile store, so UB that follows does not undo it.
+            let event = self.thread().history.events;
+            let stops = self.g.input(Symbol::int(Source::Does(Behaviour::Hangs)), 1, &[event, self.g.zero(16)]);
+            self.halt_if(stops, Ending::Never);
+        }
+        Ok(is_proof_of_device.then_some(bytes))
     }
 }

@@ -134,10 +134,13 @@ impl Memory<'_> {
         match &write.content {
             Content::Undef => indices.map(|index| (index, applies, Scalar::defined(g.undef(8)))).collect(),
             Content::Poison => indices.map(|index| (index, applies, Scalar::new(g.zero(8), TRUE))).collect(),
-            Content::Fill { byte, length } => indices.map(|index| (index, inside(index, *length), *byte)).collect(),
+            Content::Fill { byte, length } => indices
+                .map(|index| (index, inside(index, *length), self.copied(smallvec::smallvec![*byte])[0]))
+                .collect(),
             Content::Copy { state, block, offset, length } => {
                 let copied = self
                     .read(*state, Span { block: *block, offset: g.add(*offset, distance), size: span.size, align: 1 });
+                let copied = self.copied(copied);
                 indices.map(|index| (index, inside(index, *length), copied[index])).collect()
             }
             Content::Bytes { bytes, align } => match g.small(distance) {
@@ -157,6 +160,12 @@ impl Memory<'_> {
                 }
             },
         }
+    }
+
+    /// Two copies of an `undef` need not agree.
+    fn copied(&self, mut bytes: Value) -> Value {
+        Scalar::redraw_all(self.g, &mut bytes, |width| self.g.undef(width));
+        bytes
     }
 
     fn clobbered(&self, clobber: &Clobber, span: Span) -> Layer {

@@ -13,10 +13,6 @@ pub struct Tag<'a> {
     pub is_constant: bool,
 }
 
-pub fn number(metadata: &Metadata) -> Option<u64> {
-    if let Metadata::Value(value) = metadata { value.as_const()?.as_u64() } else { None }
-}
-
 impl PartialEq for Tag<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.base, other.base) && std::ptr::eq(self.access, other.access) && self.offset == other.offset
@@ -27,13 +23,14 @@ impl<'a> Tag<'a> {
     /// None for the sized form, which no front end emits by default.
     pub fn read(module: &'a Module, metadata: &'a Metadata) -> Option<Self> {
         let node = module.node(metadata)?;
-        let flag = |position: usize| node.operands.get(position).and_then(number).is_some_and(|flag| flag & 1 != 0);
+        let flag =
+            |position: usize| node.operands.get(position).and_then(Metadata::as_u64).is_some_and(|flag| flag & 1 != 0);
         match node.operands.as_slice() {
             [Metadata::String(_), ..] => Some(Self { base: node, access: node, offset: 0, is_constant: flag(2) }),
             [base, access, offset, ..] => {
                 let (base, access) = (module.node(base)?, module.node(access)?);
                 let is_sized = base.operands.len() >= 3 && module.node(&base.operands[0]).is_some();
-                (!is_sized).then_some(Self { base, access, offset: number(offset)?, is_constant: flag(3) })
+                (!is_sized).then_some(Self { base, access, offset: offset.as_u64()?, is_constant: flag(3) })
             }
             _ => None,
         }
@@ -60,8 +57,11 @@ impl<'a> Tag<'a> {
             if ty == inner.base {
                 return Some(offset == inner.offset || ty == self.access || inner.base == inner.access);
             }
-            let fields =
-                ty.operands.get(1..)?.chunks(2).map(|field| (&field[0], field.get(1).and_then(number).unwrap_or(0)));
+            let fields = ty
+                .operands
+                .get(1..)?
+                .chunks(2)
+                .map(|field| (&field[0], field.get(1).and_then(Metadata::as_u64).unwrap_or(0)));
             let (field, start) = fields.take_while(|&(_, start)| start <= offset).last()?;
             (ty, offset) = (module.node(field)?, offset - start);
         }

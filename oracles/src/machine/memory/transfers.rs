@@ -7,7 +7,7 @@ use crate::machine::control::Frame;
 use crate::machine::operations::Operand;
 use crate::machine::structure::marked_alloca;
 use crate::machine::{Kind, Lowered, Machine, Scalar, Value};
-use crate::term::{FALSE, TRUE, ZERO_64};
+use crate::term::{FALSE, TRUE, Term, ZERO_64};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{ConstantKind, Inst, Type};
 use smallvec::smallvec;
@@ -38,6 +38,13 @@ impl<'a> Machine<'_, 'a> {
         inst.call()?.arg_attrs[position].align()
     }
 
+    /// Holds an access through the argument at `position` to that argument's attributes.
+    fn check_stated_access(&mut self, inst: &Inst, position: usize, is_write: bool, happens: Term) {
+        let denials = ["readnone", if is_write { "readonly" } else { "writeonly" }];
+        let is_denied = inst.call().is_some_and(|call| denials.iter().any(|word| call.arg_attrs[position].has(word)));
+        self.undefined_if(self.g.and(happens, self.g.bool(is_denied)), "an access that its attributes forbid");
+    }
+
     fn transfer(&mut self, intrinsic: Intrinsic, inst: &'a Inst, args: &[Operand]) -> Lowered<()> {
         let g = self.g;
         let length = self.well_defined(args[2].value[0], "a length that is poison or undef").bits;
@@ -60,9 +67,12 @@ impl<'a> Machine<'_, 'a> {
             // Older versions let passes assume that the pointers are valid even then.
             self.doubt_if(g.and_not(given.value[0].poison, mask), "an empty transfer through poison");
         }
+        self.check_stated_access(inst, 0, true, mask);
+        self.check_stated_access(inst, 1, false, mask);
         self.doubt_if(args[3].value[0].bits, "a volatile memcpy or memset");
         if args[3].value[0].bits == TRUE && !self.is_replay() {
-            // Passes split volatile transfers, so only a proof insists on them.
+            // Passes split volatile transfers, so only a proof insists on them. The event lacks the bytes that move.
+            self.withhold_proof_if(TRUE);
             self.touch_device(
                 intrinsic.name(),
                 vec![(Kind::Pointer(request(0).space), to), (Kind::Int(64), Scalar::defined(length))],
@@ -78,10 +88,12 @@ impl<'a> Machine<'_, 'a> {
         match (g.small(length).filter(|&length| length <= LONGEST_EXPANDED), from) {
             (Some(0), _) => {}
             (Some(length), None) => {
-                self.write_bytes(TRUE, to, smallvec![args[1].value[0]; length as usize], request(0).align)
+                let bytes = (0..length).map(|_| self.redraw(args[1].value[0])).collect();
+                self.write_bytes(TRUE, to, bytes, request(0).align);
             }
             (Some(length), Some(from)) => {
-                let mut bytes = self.read_bytes(from, length as u32, request(1).align);
+                let bytes = self.read_bytes(from, length as u32, request(1).align);
+                let mut bytes = self.redrawn(bytes);
                 for byte in &mut bytes {
                     byte.tags =
                         g.ite(self.has_tag(byte.tags, FOREIGN_BYTE), g.int(64, FOREIGN_BYTE | COPIED_BYTE), byte.tags);
@@ -94,7 +106,7 @@ impl<'a> Machine<'_, 'a> {
         Ok(())
     }
 
-    pub(in crate::machine) fn copy(&mut self, to: Scalar, from: Scalar, length: crate::term::Term) {
+    pub(in crate::machine) fn copy(&mut self, to: Scalar, from: Scalar, length: Term) {
         self.note_copied(to, from);
         let state = self.thread().history.memory;
         self.write(TRUE, to, &Content::Copy { state, block: from.block, offset: from.bits, length });
@@ -173,9 +185,17 @@ impl<'a> Machine<'_, 'a> {
                 result.extend(default);
                 continue;
             }
+            if !is_gather && self.reads_strictly() {
+                // Whether any lane holds the whole vector to its alignment is unsettled.
+                let is_misaligned = g.not(self.is_aligned(pointer, align));
+                self.undefined_if(g.and(request.mask, is_misaligned), "a misaligned access");
+            }
+            self.check_stated_access(inst, stored.is_some().into(), stored.is_some(), request.mask);
             let pointer = self.check_access(request, stored.is_some())?;
             if let Some(default) = default {
                 let bytes = self.read_bytes(pointer, size, request.align);
+                // Lanes of a gather may read one `undef`, and each is a use of it.
+                let bytes = if is_gather { self.redrawn(bytes) } else { bytes };
                 let loaded = self.decode(element, &bytes)?[0];
                 result.push(Scalar::select(g, enabled.bits, loaded, default).poisoned_if(g, enabled.poison));
             } else if let Some(stored) = stored {

@@ -1,6 +1,7 @@
 //! The limits that a kernel states for its workgroup.
 
-use lockstep_ir::{Function, Metadata, Module};
+use crate::scene::WORKGROUP_SIZE;
+use lockstep_ir::{Function, Module};
 
 /// The most threads along the dimension that this thread id or workgroup size is about, if the kernel states it.
 pub fn most_threads(module: &Module, kernel: &Function, id_name: &str) -> Option<u64> {
@@ -11,11 +12,8 @@ pub fn most_threads(module: &Module, kernel: &Function, id_name: &str) -> Option
     }
     let numbers =
         |name| Some(kernel.attrs.string(name)?.split(',').filter_map(|number| number.trim().parse::<u64>().ok()));
-    let required = kernel.metadata.iter().find(|attachment| attachment.kind == "reqd_work_group_size");
-    let required = required.and_then(|sizes| match module.node(&sizes.node)?.operands.get(dimension)? {
-        Metadata::Value(size) => size.as_const()?.as_u64(),
-        _ => None,
-    });
+    let required = kernel.metadata.iter().find(|attachment| attachment.kind == WORKGROUP_SIZE);
+    let required = required.and_then(|sizes| module.node(&sizes.node)?.operands.get(dimension)?.as_u64());
     let limits = [
         required,
         numbers("nvvm.reqntid").map(|mut sizes| sizes.nth(dimension).unwrap_or(1)),

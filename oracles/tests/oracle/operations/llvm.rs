@@ -55,7 +55,9 @@ pub fn execute(cases: &[&Case]) -> Vec<Value> {
     }
     writeln!(program, "@operations = constant [{} x ptr] [{}]", table.len(), table.join(", ")).unwrap();
     let requests = Stdio::from(std::fs::File::open(save("requests.bin", requests)).unwrap());
-    let results = stdout(Command::new("lli-22").arg("-O0").arg(save("execute.ll", program)).stdin(requests));
+    // Where the processor has them, its bfloat instructions flush subnormals to zero.
+    let options = ["-O0", "-mattr=-avx512bf16,-avxneconvert,-avx512f"];
+    let results = stdout(Command::new("lli-22").args(options).arg(save("execute.ll", program)).stdin(requests));
     assert_eq!(results.len(), cases.len() * SLOT);
     let result = |(case, bytes): (&&Case, &[u8])| case.operation.result.unpack(&BigUint::from_bytes_le(bytes));
     cases.iter().zip(results.chunks(SLOT)).map(result).collect()
