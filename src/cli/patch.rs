@@ -24,9 +24,9 @@ pub struct Args {
     /// Leave out the source tree's tests
     #[arg(long)]
     no_tree_tests: bool,
-    /// How long to search after the build, earlier runs in the same folder included
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = duration)]
-    time: Duration,
+    /// How long to search after the build, earlier runs in the same folder included [default: 30s a patch, at least 60s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
     /// The start of the search's random choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,

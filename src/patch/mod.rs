@@ -37,6 +37,12 @@ use summary::PatchCoverage;
 /// The summary for a pull request, in the output folder.
 pub const SUMMARY_FILE: &str = "summary.md";
 
+/// How long the search takes by default. A single patch gets twice this.
+const TIME_PER_PATCH: Duration = Duration::from_secs(30);
+
+/// More than a campaign's share, since few functions are judged at all.
+const PROVE: u8 = 5;
+
 /// What to validate, and how.
 pub struct Job {
     pub patches: Vec<PathBuf>,
@@ -49,7 +55,8 @@ pub struct Job {
     pub reverse: bool,
     pub tree_tests: bool,
     pub oracle: OracleArgs,
-    pub time: Duration,
+    /// None for [`TIME_PER_PATCH`].
+    pub time: Option<Duration>,
     pub seed: u64,
     pub jobs: usize,
 }
@@ -89,13 +96,15 @@ pub fn validate(job: &Job, choose_out: impl FnOnce(&Settings) -> Result<PathBuf>
             stack.tests.iter().map(|test| test.text.as_str()).chain(job.tree_tests.then_some("tree")),
         )),
         seed: job.seed,
+        prove: PROVE,
         oracle: job.oracle.clone(),
         // A build's path holds a digest of all that went into it, and stays the same if it is linked again.
         builds: Vec::new(),
         ..Settings::new("patch", &builds.compilers)
     };
     let out = choose_out(&settings)?;
-    let campaign = Campaign::open(&out, settings, builds.compilers.to_vec(), Some(job.time))?;
+    let time = job.time.unwrap_or(TIME_PER_PATCH * stack.patches.len().max(2) as u32);
+    let campaign = Campaign::open(&out, settings, builds.compilers.to_vec(), Some(time))?;
     let earlier: Validation = serde_json::from_value(campaign.folder().summary.extra.clone()).unwrap_or_default();
     let progress = search::run(plan, earlier.progress, &builds, &campaign)?;
 
@@ -130,9 +139,17 @@ fn builds(job: &Job, stack: &Stack, prefixes: &[PathBuf], has_llc: bool) -> Resu
 
 fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> Plan {
     let back_ends = pipelines::back_ends(stack, &installation.targets);
+    let patches = 0..stack.patches.len();
     let pipelines = match &job.pipeline {
-        Some(pipeline) => vec![(pipeline.clone(), 1.0)],
-        None => [pipelines::for_opt(tree, stack), pipelines::for_llc(&back_ends, &job.compiler.args)].concat(),
+        Some(pipeline) => vec![vec![(pipeline.clone(), 1.0)]; patches.len()],
+        None => {
+            let for_llc = pipelines::for_llc(&back_ends, &job.compiler.args);
+            let mut pipelines = pipelines::for_opt(tree, stack);
+            for patch in patches.clone().filter(|&patch| stack.files_of(patch).into_iter().any(build::is_back_end)) {
+                pipelines[patch].extend_from_slice(&for_llc);
+            }
+            pipelines
+        }
     };
     let tree_tests =
         if job.tree_tests { TreeTests::rank(tree, stack, &pipelines, &back_ends) } else { TreeTests::default() };
@@ -142,7 +159,7 @@ fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> P
         own_tests: stack.tests.clone(),
         tree_tests,
         whole_test_files: job.tree_tests,
-        named_features: search::named_features(stack),
+        named_features: patches.map(|patch| search::named_features(stack, patch)).collect(),
         seed: job.seed,
         jobs: job.jobs,
     }

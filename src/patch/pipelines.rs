@@ -4,6 +4,7 @@ use super::build::{is_back_end, target_of};
 use super::source::Tree;
 use super::stack::{Side, Stack, is_unit};
 use crate::backend::Target;
+use crate::campaign::pipelines::profiles_for;
 use crate::compiler::Pipeline;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -16,6 +17,8 @@ const CALLS_THE_CHANGE: Prior = 0.7;
 const WHOLE_OPTIMIZER: Prior = 0.5;
 const CALLS_A_CALLER: Prior = 0.3;
 const INCLUDES_THE_HEADER: Prior = 0.15;
+/// The factor on a pass that campaigns do not run, most of which want a profile, a target or a language of their own.
+const UNUSUAL_PASS: f64 = 0.6;
 
 /// A name that this many files use says little about any one of them.
 const COMMON_NAME: usize = 60;
@@ -32,9 +35,13 @@ struct Unit {
     passes: Vec<String>,
 }
 
-/// The passes of `opt` that the stack may affect.
-pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<(Pipeline, Prior)> {
+/// For each patch, the passes of `opt` that it may affect.
+pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<Vec<(Pipeline, Prior)>> {
     let units = optimizer_units(tree);
+    (0..stack.patches.len()).map(|patch| affected_passes(&units, stack, patch)).collect()
+}
+
+fn affected_passes(units: &[Unit], stack: &Stack, patch: usize) -> Vec<(Pipeline, Prior)> {
     let mut priors = BTreeMap::from([("default<O2>", WHOLE_OPTIMIZER)]);
     let mut raise = |users: Vec<usize>, prior: Prior| {
         for pass in users.into_iter().flat_map(|user| &units[user].passes) {
@@ -47,11 +54,9 @@ pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<(Pipeline, Prior)> {
         let spellings = [format!("/{}.h\"", stem_of(file)), format!("\"{}.h\"", stem_of(file))];
         select(&|unit| spellings.iter().any(|header| unit.text.contains(header)))
     };
-    for file in stack.touched_files() {
-        raise(select(&|unit| unit.path == file), DEFINED_THERE);
-    }
-    let mut affected: BTreeSet<&str> = stack.touched_files().collect();
-    let mut names = changed_definitions(stack);
+    let mut affected = stack.files_of(patch);
+    raise(select(&|unit| affected.contains(unit.path.as_str())), DEFINED_THERE);
+    let mut names = changed_definitions(stack, patch);
     let mut seen = names.clone();
     for prior in [CALLS_THE_CHANGE, CALLS_THE_CHANGE, CALLS_A_CALLER, CALLS_A_CALLER] {
         let mut callers = BTreeSet::new();
@@ -70,7 +75,10 @@ pub fn for_opt(tree: &Tree, stack: &Stack) -> Vec<(Pipeline, Prior)> {
         names = callers.into_iter().filter(|name| seen.insert(name.clone())).take(COMMON_NAME).collect();
     }
     affected.into_iter().for_each(|file| raise(includers(file), INCLUDES_THE_HEADER));
-    priors.into_iter().map(|(passes, prior)| (Pipeline::new(passes), prior)).collect()
+    let is_usual = |passes: &str| passes.starts_with("default") || !profiles_for(&Pipeline::new(passes)).is_empty();
+    let weighted =
+        |(passes, prior)| (Pipeline::new(passes), if is_usual(passes) { prior } else { prior * UNUSUAL_PASS });
+    priors.into_iter().map(weighted).collect()
 }
 
 /// The folders in `lib/Target` of the back ends that the stack touches, or of the GPU ones for shared code.
@@ -107,12 +115,6 @@ fn optimizer_units(tree: &Tree) -> Vec<Unit> {
     units
 }
 
-/// The innermost last pass of a pipeline, without its options.
-pub fn last_pass(pipeline: &Pipeline) -> &str {
-    let pass = pipeline.passes.trim_end_matches(')').rsplit(['(', ',']).next().unwrap_or_default();
-    pass.split('<').next().unwrap_or(pass)
-}
-
 pub fn stem_of(path: &str) -> &str {
     path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
 }
@@ -140,10 +142,10 @@ pub fn only_reports(name: &str) -> bool {
     name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| words.contains(&word))
 }
 
-/// The names of the top-level functions and classes that hold changed lines.
-pub fn changed_definitions(stack: &Stack) -> BTreeSet<String> {
+/// The names of the top-level functions and classes that hold a patch's changed lines.
+pub fn changed_definitions(stack: &Stack, patch: usize) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for lines in stack.changed_lines.chunk_by(|a, b| (&a.file, a.side, a.line + 1) == (&b.file, b.side, b.line)) {
+    for lines in stack.lines_of(patch).chunk_by(|a, b| (&a.file, a.side, a.line + 1) == (&b.file, b.side, b.line)) {
         let snapshot = if lines[0].side == Side::Stock { stack.snapshots.first() } else { stack.snapshots.last() };
         let text = snapshot.map_or("", |snapshot| &snapshot[&lines[0].file]);
         let end = text.split_inclusive('\n').take(lines[0].line as usize).map(str::len).sum();
@@ -210,7 +212,7 @@ mod tests {
             "--- lib/Analysis/Facts.cpp\n+++ lib/Analysis/Facts.cpp\n@@ -2 +2 @@\n-  return X;\n+  return X & 1;\n";
         let patch = Patch { name: "odd".into(), diff: crate::patch::diff::parse(text).unwrap().remove(0) };
         let chosen = for_opt(&tree, &Stack::apply(&tree, vec![patch], false).unwrap());
-        let chosen: Vec<String> = chosen.iter().map(|(pipeline, _)| pipeline.to_string()).collect();
+        let chosen: Vec<String> = chosen[0].iter().map(|(pipeline, _)| pipeline.to_string()).collect();
         assert_eq!(chosen, ["default<O2>", "far", "near"]);
     }
 }

@@ -4,7 +4,7 @@ use super::apply::{self, Line, LineOrigin, Misfit};
 use super::diff::{self, Diff, Edit, FileDiff};
 use super::source::{Tree, read_text};
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// What to do with a change that relinking cannot build.
@@ -105,6 +105,14 @@ fn folder_files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 impl Stack {
+    pub fn lines_of(&self, patch: usize) -> Vec<&ChangedLine> {
+        self.changed_lines.iter().filter(|line| line.patch == patch).collect()
+    }
+
+    pub fn files_of(&self, patch: usize) -> BTreeSet<&str> {
+        self.lines_of(patch).into_iter().map(|line| line.file.as_str()).collect()
+    }
+
     /// With `reverse`, undoes the patches from last to first, in the code only.
     pub fn apply(tree: &Tree, mut patches: Vec<Patch>, reverse: bool) -> Result<Self> {
         if reverse {

@@ -5,17 +5,20 @@
 
 use crate::campaign::pipelines::profiles_for;
 use crate::compiler::Pipeline;
-use crate::patch::pipelines::{Prior, last_pass};
-use lockstep_generators::Profile;
+use crate::patch::pipelines::Prior;
+use lockstep_generators::{Feature, Profile};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use std::collections::HashMap;
+use strum::VariantArray;
 
 /// Tests teach new pipelines. Past this many, each would get too few runs to judge it by.
 const MAX_LEARNED: usize = 24;
 /// The reward from which a pipeline counts as getting to the change.
-const REACHES: f64 = 0.1;
+pub const REACHES: f64 = 0.1;
 const PROFILE_PRIOR: Prior = 1.0;
+/// What a profile gains if no other generates a feature that the patch names.
+const SOLE_SOURCE_BONUS: Prior = 3.0;
 /// The factor on a pair whose profile is not one of those known to give its pass work.
 const UNUSUAL_PAIR: f64 = 0.4;
 
@@ -55,11 +58,21 @@ impl Arms {
         Self { pipelines: pipelines.collect(), ..Self::default() }
     }
 
+    /// Starts with the profiles that are most apt to generate these features.
+    pub fn seeking(mut self, features: &[Feature]) -> Self {
+        for &profile in Profile::VARIANTS {
+            let share = features.iter().map(|&feature| profile.share_of(feature)).fold(0.0, f32::max);
+            let prior = PROFILE_PRIOR + SOLE_SOURCE_BONUS * f64::from(share);
+            self.profiles.insert(profile, Record { prior, ..Record::default() });
+        }
+        self
+    }
+
     /// None if no pipeline suits any of the profiles.
     pub fn choose(&self, profiles: &[Profile], rng: &mut impl Rng) -> Option<(Pipeline, Profile)> {
         let pairs = (0..self.pipelines.len()).flat_map(|index| profiles.iter().map(move |&profile| (index, profile)));
         let pairs: Vec<_> = pairs.filter(|&(index, profile)| suits(&self.pipelines[index].0, profile)).collect();
-        let usual: Vec<_> = self.pipelines.iter().map(|(pipeline, _)| profiles_for(last_pass(pipeline))).collect();
+        let usual: Vec<_> = self.pipelines.iter().map(|(pipeline, _)| profiles_for(pipeline)).collect();
         let weight = |pair: &(usize, Profile)| {
             let profile = self.profiles.get(&pair.1).map_or(PROFILE_PRIOR, Record::value).max(0.1);
             let is_usual = pair.1 == Profile::Default || usual[pair.0].is_empty() || usual[pair.0].contains(&pair.1);
@@ -135,6 +148,16 @@ fn suits(pipeline: &Pipeline, profile: Profile) -> bool {
 mod tests {
     use super::*;
     use rand::SeedableRng;
+
+    #[test]
+    fn starts_with_the_profile_that_has_a_named_feature() {
+        let calls = |features: &[Feature]| {
+            let arms = Arms::new(vec![(Pipeline::new("p"), 1.0)]).seeking(features);
+            let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
+            (0..200).filter(|_| arms.choose(Profile::MIXED, &mut rng).unwrap().1 == Profile::Calls).count()
+        };
+        assert!(calls(&[Feature::Byval]) > 3 * calls(&[]));
+    }
 
     #[test]
     fn finds_the_one_pair_that_pays_despite_its_prior() {

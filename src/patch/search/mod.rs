@@ -6,6 +6,7 @@
 
 mod arms;
 mod examine;
+mod focus;
 mod judging;
 mod outputs;
 mod seeds;
@@ -26,7 +27,6 @@ use crate::campaign::Campaign;
 use crate::compiler::Pipeline;
 use crate::parallel::deep_thread;
 use anyhow::Result;
-use arms::Arms;
 use examine::Input;
 use judging::Ration;
 use lockstep_generators::{Config, Feature, Profile, generate_batch, mutate_batch};
@@ -49,14 +49,16 @@ const MUTANT_INSTRUCTIONS: usize = 4000;
 const MOST_RUN_LINES: usize = 3;
 
 pub struct Plan {
-    pub pipelines: Vec<(Pipeline, Prior)>,
+    /// By patch.
+    pub pipelines: Vec<Vec<(Pipeline, Prior)>>,
     /// Whether the user chose the pipeline, so that tests may not bring their own.
     pub pipeline_is_fixed: bool,
     pub own_tests: Vec<OwnTest>,
     pub tree_tests: TreeTests,
     /// Whether the functions that a test file held before the patch count as the patch's own.
     pub whole_test_files: bool,
-    pub named_features: Vec<Feature>,
+    /// By patch.
+    pub named_features: Vec<Vec<Feature>>,
     pub seed: u64,
     pub jobs: usize,
 }
@@ -67,7 +69,6 @@ struct Search<'a> {
     state: Mutex<State>,
     pipeline_is_fixed: bool,
     whole_test_files: bool,
-    named_features: Vec<Feature>,
     started: Instant,
     jobs: usize,
 }
@@ -81,29 +82,16 @@ struct Worker<'a> {
 
 /// Searches until the campaign is over, and adds to the progress of earlier runs. Verdicts go to the campaign.
 pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<Progress> {
-    let Plan { pipelines, pipeline_is_fixed, own_tests, tree_tests, whole_test_files, named_features, seed, jobs } =
-        plan;
+    let Plan { pipeline_is_fixed, whole_test_files, seed, jobs, .. } = plan;
     let batches = campaign.folder().summary.batches;
     if campaign.is_over() {
         return Ok(earlier);
     }
     // A resumed search has no seeds, so it takes the tests from the start.
     let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
-    let mut state = State::new(own_tests, tree_tests, Arms::new(pipelines.clone()), earlier, Ration::after(batches));
-    if builds.code_lines.len() > 1 {
-        state.patch_arms = builds.code_lines.iter().map(|_| Arms::new(pipelines.clone())).collect();
-    }
-    let state = Mutex::new(state);
-    let search = &Search {
-        builds,
-        campaign,
-        state,
-        pipeline_is_fixed,
-        whole_test_files,
-        named_features,
-        started: Instant::now(),
-        jobs,
-    };
+    let state = Mutex::new(State::new(plan, earlier, Ration::after(batches)));
+    let search =
+        &Search { builds, campaign, state, pipeline_is_fixed, whole_test_files, started: Instant::now(), jobs };
     let scratch = tempfile::tempdir()?;
     std::thread::scope(|scope| {
         let start = |job: usize| {
@@ -140,26 +128,25 @@ impl Search<'_> {
 
 impl Worker<'_> {
     fn work(&mut self) -> Result<()> {
-        let ordinary: Vec<_> =
-            Profile::VARIANTS.iter().copied().filter(|profile| !Profile::STRESS.contains(profile)).collect();
+        // Debug information is the one kind of stress that coverage leads to.
+        let is_ordinary = |profile: &Profile| !Profile::STRESS.contains(profile) || *profile == Profile::DebugInfo;
+        let ordinary: Vec<_> = Profile::VARIANTS.iter().copied().filter(is_ordinary).collect();
         while !self.search.is_over() {
-            let (activity, started) = (self.search.state().next_activity(), Instant::now());
+            let (mut state, started) = (self.search.state(), Instant::now());
+            let activity = state.next_activity();
+            let patch = state.next_patch(activity, self.search.builds);
+            let choice = match activity {
+                Activity::Generate => state.focuses[patch].arms.choose(&ordinary, &mut self.rng),
+                Activity::Stress => state.stress_arms.choose_stress(),
+                Activity::Tests | Activity::Mutate => None,
+            };
+            drop(state);
             match activity {
-                Activity::Tests => self.run_next_test()?,
-                Activity::Generate => {
-                    let state = self.search.state();
-                    let arms = state.next_arms(self.search.builds, &mut self.rng);
-                    let choice = arms.choose(&ordinary, &mut self.rng);
-                    drop(state);
-                    self.generate(choice)?;
-                }
-                Activity::Stress => {
-                    let choice = self.search.state().arms.choose_stress();
-                    self.generate(choice)?;
-                }
-                Activity::Mutate => self.mutate()?,
+                Activity::Tests => self.run_next_test(patch)?,
+                Activity::Generate | Activity::Stress => self.generate(patch, choice)?,
+                Activity::Mutate => self.mutate(patch)?,
             }
-            self.search.state().charge(activity, started.elapsed());
+            self.search.state().charge(activity, patch, started.elapsed());
         }
         Ok(())
     }
@@ -174,31 +161,39 @@ impl Worker<'_> {
         first..first + if pipeline.is_back_end() { count.min(BACK_END_BATCH) } else { count } as u64
     }
 
-    fn generate(&mut self, choice: Option<(Pipeline, Profile)>) -> Result<()> {
+    fn generate(&mut self, patch: usize, choice: Option<(Pipeline, Profile)>) -> Result<()> {
         let Some((pipeline, profile)) = choice else { return Ok(()) };
         let mut config = self.config(profile, &pipeline);
-        if self.rng.random() {
-            config.bias = self.search.state().bias(&self.search.named_features);
-            config.hazards = Some(self.rng.random());
+        if self.rng.random_ratio(2, 3) {
+            config.bias = self.search.state().focuses[patch].bias();
+            config.hazards = Some(config.bias.favours_hazards() || self.rng.random());
         }
         let batch = generate_batch(self.fresh_seeds(GENERATED_BATCH.min(profile.batch_limit()), &pipeline), &config);
-        let (trial, reward) = self.try_text(&pipeline, &batch.module.to_string())?;
+        let (trial, rewards) = self.try_text(&pipeline, &batch.module.to_string())?;
         let family = format!("profile {profile}");
         let kept = self
             .examine(&Input { module: &batch.module, pipeline: &pipeline, family: &family, is_test: false }, &trial)?;
 
         let mut state = self.search.state();
         state.progress.generated += batch.cases.len() as u64;
-        state.arms.reward_pair(&pipeline, profile, reward);
-        for (arms, lines) in state.patch_arms.iter_mut().zip(&self.search.builds.code_lines) {
-            arms.reward_pair(&pipeline, profile, trial.reward_for(lines));
+        state.stress_arms.reward_pair(&pipeline, profile, rewards.iter().copied().fold(0.0, f64::max));
+        for (focus, reward) in state.focuses.iter_mut().zip(rewards) {
+            focus.arms.reward_pair(&pipeline, profile, reward);
         }
-        batch.cases.iter().filter(|case| kept.contains(&case.name)).for_each(|case| state.favour(case.features));
+        let kept = batch.cases.iter().filter(|case| kept.contains(&case.name));
+        kept.for_each(|case| state.focuses[patch].favour(case.features));
         Ok(())
     }
 
-    fn mutate(&mut self) -> Result<()> {
-        let Some(seed) = self.search.state().seeds.choose(&mut self.rng) else { return Ok(()) };
+    fn mutate(&mut self, patch: usize) -> Result<()> {
+        let state = self.search.state();
+        let Some(seed) = state.seeds.choose(patch, &mut self.rng) else {
+            // This patch has none yet, so its turn goes to finding one.
+            let choice = state.focuses[patch].arms.choose(Profile::MIXED, &mut self.rng);
+            drop(state);
+            return self.generate(patch, choice);
+        };
+        drop(state);
         let config = self.config(Profile::Default, &seed.pipeline);
         let count = (MUTANT_INSTRUCTIONS / seeds::size(&seed.module).max(1)).clamp(1, MUTANT_BATCH);
         let mut batch = mutate_batch(&seed.module, self.fresh_seeds(count, &seed.pipeline), &config);
@@ -215,46 +210,41 @@ impl Worker<'_> {
         .map(drop)
     }
 
-    fn run_next_test(&mut self) -> Result<()> {
+    fn run_next_test(&mut self, patch: usize) -> Result<()> {
         let mut state = self.search.state();
         if let Some(test) = state.own_tests.pop() {
             state.progress.own_tests += 1;
             drop(state);
             let written = (!self.search.whole_test_files).then(|| written_functions(&test)).flatten();
             let text = written.map_or(test.text.clone(), |module| module.to_string());
-            self.run_test(&test.path, &text, lit::pipelines(&test.text))?;
-        } else if let Some((path, file)) = state.tree_tests.take_best() {
+            self.run_test(patch, &test.path, &text, lit::pipelines(&test.text))?;
+        } else if let Some((path, file)) = state.tree_tests.take_best(patch) {
             state.progress.tree_tests += 1;
             drop(state);
             let text = super::source::read_text(&file)?;
-            let reward = self.run_test(&path, &text, lit::pipelines(&text))?;
-            self.search.state().tree_tests.reward(&path, reward);
+            let reward = self.run_test(patch, &path, &text, lit::pipelines(&text))?;
+            self.search.state().tree_tests.reward(patch, &path, reward);
         }
         Ok(())
     }
 
-    /// Returns the best reward of the test's pipelines.
-    fn run_test(&mut self, path: &str, text: &str, mut pipelines: Vec<Pipeline>) -> Result<f64> {
+    /// Returns the best reward for `patch` of the test's pipelines.
+    fn run_test(&mut self, patch: usize, path: &str, text: &str, mut pipelines: Vec<Pipeline>) -> Result<f64> {
         pipelines.retain(|pipeline| {
             !self.search.pipeline_is_fixed && (self.search.builds.has_llc || !pipeline.is_back_end())
         });
         if pipelines.is_empty() {
-            pipelines.extend(self.search.state().arms.choose_pipeline(&mut self.rng));
+            pipelines.extend(self.search.state().focuses[patch].arms.choose_pipeline(&mut self.rng));
         }
         let mut best = 0.0;
         for pipeline in pipelines.iter().take(MOST_RUN_LINES) {
-            let (trial, reward) = self.try_text(pipeline, text)?;
-            best = reward.max(best);
+            let (trial, rewards) = self.try_text(pipeline, text)?;
+            best = rewards[patch].max(best);
             let has_time = self.has_time_for_seeds();
             let mut state = self.search.state();
-            if trial.patched.reach.entered || trial.differs() {
-                state.arms.learn(pipeline, reward);
-            }
-            for (arms, lines) in state.patch_arms.iter_mut().zip(&self.search.builds.code_lines) {
-                let reward = trial.reward_for(lines);
-                if reward > 0.0 {
-                    arms.learn(pipeline, reward);
-                }
+            for (reached, reward) in rewards.into_iter().enumerate().filter(|&(_, reward)| reward >= arms::REACHES) {
+                state.stress_arms.learn(pipeline, reward);
+                state.focuses[reached].arms.learn(pipeline, reward);
             }
             state.progress.reaching_tests.extend(trial.ran_changed_lines().then(|| path.to_owned()));
             if !trial.differs() && !state.seeds.lacks_any(trial.goals(), has_time) {
@@ -291,10 +281,10 @@ impl Worker<'_> {
             .or_else(as_written))
     }
 
-    fn try_text(&mut self, pipeline: &Pipeline, text: &str) -> Result<(Trial, f64)> {
+    fn try_text(&mut self, pipeline: &Pipeline, text: &str) -> Result<(Trial, Vec<f64>)> {
         let trial = self.runner.trial(pipeline, text)?;
-        let reward = self.search.state().record(&trial, pipeline.to_string(), self.search.builds);
-        Ok((trial, reward))
+        let rewards = self.search.state().record(&trial, pipeline.to_string(), self.search.builds);
+        Ok((trial, rewards))
     }
 }
 

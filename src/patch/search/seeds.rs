@@ -64,17 +64,18 @@ impl Seeds {
         self.differing.is_empty() && self.goals.values().all(|goal| goal.seeds.is_empty())
     }
 
-    /// Counts a batch's goals. Returns, from 0 to 1, how close and how rare the best of them is.
-    pub fn count(&mut self, reached: impl Iterator<Item = GoalId>, builds: &Builds) -> f64 {
-        let count = |id: GoalId| {
+    /// Counts a batch's goals. Returns for each patch, from 0 to 1, how close and how rare the best of them is.
+    pub fn count(&mut self, reached: impl Iterator<Item = GoalId>, builds: &Builds) -> Vec<f64> {
+        let mut best = vec![0.0; builds.code_lines.len()];
+        for id in reached {
             let goal = &builds.probes(id.back_end, id.side).goals[id.index];
             let new =
                 GoalRecord { patch: goal.patch, closeness: goal.closeness, hits: 0.0, searches: 0, seeds: Vec::new() };
             let record = self.goals.entry(id).or_insert(new);
             record.hits += 1.0;
-            record.weight()
-        };
-        reached.map(count).fold(0.0, f64::max)
+            best[goal.patch] = record.weight().max(best[goal.patch]);
+        }
+        best
     }
 
     pub fn lacks_any(&self, mut reached: impl Iterator<Item = GoalId>, has_time: bool) -> bool {
@@ -125,13 +126,10 @@ impl Seeds {
         keep(self.differing.entry(seed.family.clone()).or_default(), SEEDS_PER_FAMILY, Arc::new(seed), rng);
     }
 
-    /// Each patch of a stack gets the same share, however many lines it changes.
-    pub fn choose(&self, rng: &mut impl Rng) -> Option<Arc<Seed>> {
-        let seeded = || self.goals.values().filter(|goal| !goal.seeds.is_empty());
-        let mut by_patch: BTreeMap<usize, Vec<&GoalRecord>> = BTreeMap::new();
-        seeded().for_each(|goal| by_patch.entry(goal.patch).or_default().push(goal));
-        let for_goal =
-            by_patch.values().choose(rng).and_then(|goals| goals.choose_weighted(rng, |goal| goal.weight()).ok());
+    /// A seed for one of the patch's goals, or one on which the builds differ.
+    pub fn choose(&self, patch: usize, rng: &mut impl Rng) -> Option<Arc<Seed>> {
+        let goals: Vec<_> = self.goals.values().filter(|goal| goal.patch == patch && !goal.seeds.is_empty()).collect();
+        let for_goal = goals.choose_weighted(rng, |goal| goal.weight()).ok();
         let pools = [for_goal.map(|goal| &goal.seeds), self.differing.values().choose(rng)];
         pools.into_iter().flatten().choose(rng)?.choose(rng).cloned()
     }

@@ -1,15 +1,15 @@
 //! What the threads of a search share: what to do next, and what has been reached.
 
+use super::Plan;
 use super::arms::Arms;
+use super::focus::Focus;
 use super::judging::Ration;
 use super::seeds::Seeds;
 use super::tree_tests::TreeTests;
 use super::trial::{Builds, Trial};
 use crate::outcome::VerdictKind;
 use crate::patch::stack::{OwnTest, Side};
-use lockstep_generators::{Bias, Feature, Features};
-use rand::Rng;
-use rand::seq::IndexedRandom;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
@@ -17,8 +17,8 @@ use std::time::Duration;
 const SHORTEST_WARM_UP: Duration = Duration::from_secs(5);
 const LONGEST_WARM_UP: Duration = Duration::from_secs(30);
 const MOST_SAMPLES: usize = 3;
-/// How much likelier a feature becomes if every generated seed has it.
-const STRONGEST_BIAS: f32 = 4.0;
+/// A patch with lines that have not run gets this many times the turns of one without.
+const UNREACHED_SHARE: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activity {
@@ -35,9 +35,10 @@ const SHARES: [(Activity, f64); 4] =
 pub struct State {
     pub own_tests: Vec<OwnTest>,
     pub tree_tests: TreeTests,
-    pub arms: Arms,
-    /// In a stack, each patch learns for itself. Otherwise the one that changes most output would get all the batches.
-    pub patch_arms: Vec<Arms>,
+    /// For the stress profiles, whose runs are too dear to repeat for each patch.
+    pub stress_arms: Arms,
+    /// By patch.
+    pub focuses: Vec<Focus>,
     pub seeds: Seeds,
     pub progress: Progress,
     pub ration: Ration,
@@ -46,8 +47,6 @@ pub struct State {
     pub announced: HashSet<String>,
     spent: BTreeMap<Activity, f64>,
     counters: HashSet<(bool, Side, usize)>,
-    seed_features: BTreeMap<Feature, f32>,
-    generated_seeds: f32,
 }
 
 /// What a search did, apart from its findings.
@@ -89,13 +88,17 @@ pub struct Sample {
 }
 
 impl State {
-    pub fn new(own_tests: Vec<OwnTest>, tree_tests: TreeTests, arms: Arms, progress: Progress, ration: Ration) -> Self {
-        let (seeds, seeking_seeds, announced, spent, counters, seed_features) = Default::default();
+    pub fn new(plan: Plan, progress: Progress, ration: Ration) -> Self {
+        let Plan { pipelines, own_tests, tree_tests, named_features, .. } = plan;
+        let all = pipelines.iter().flatten().cloned().sorted_by(|a, b| b.1.total_cmp(&a.1));
+        let stress_arms = Arms::new(all.unique_by(|(pipeline, _)| pipeline.clone()).collect());
+        let focuses = pipelines.into_iter().zip(named_features).map(|(own, named)| Focus::new(own, named)).collect();
+        let (seeds, seeking_seeds, announced, spent, counters) = Default::default();
         Self {
             own_tests,
             tree_tests,
-            arms,
-            patch_arms: Vec::new(),
+            stress_arms,
+            focuses,
             seeds,
             progress,
             ration,
@@ -103,8 +106,6 @@ impl State {
             announced,
             spent,
             counters,
-            seed_features,
-            generated_seeds: 0.0,
         }
     }
 
@@ -128,21 +129,23 @@ impl State {
         next.map_or(Activity::Generate, |(activity, _)| *activity)
     }
 
-    /// The arms to draw the next batch from. Patches with lines that have not run get more turns.
-    pub fn next_arms(&self, builds: &Builds, rng: &mut impl Rng) -> &Arms {
-        let need = |patch: &usize| -> u32 {
-            if builds.code_lines[*patch].iter().all(|line| self.progress.lines_run.contains(line)) { 1 } else { 4 }
+    /// The patch that is furthest behind its share of this activity.
+    pub fn next_patch(&self, activity: Activity, builds: &Builds) -> usize {
+        let used = |&patch: &usize| {
+            let has_run = builds.code_lines[patch].iter().all(|line| self.progress.lines_run.contains(line));
+            self.focuses[patch].spent.get(&activity).unwrap_or(&0.0) / if has_run { 1.0 } else { UNREACHED_SHARE }
         };
-        let patches: Vec<usize> = (0..self.patch_arms.len()).collect();
-        patches.choose_weighted(rng, need).map_or(&self.arms, |&patch| &self.patch_arms[patch])
+        (0..self.focuses.len()).min_by(|a, b| used(a).total_cmp(&used(b))).unwrap_or_default()
     }
 
-    pub fn charge(&mut self, activity: Activity, time: Duration) {
-        *self.spent.entry(activity).or_default() += time.as_secs_f64();
+    pub fn charge(&mut self, activity: Activity, patch: usize, time: Duration) {
+        for spent in [&mut self.spent, &mut self.focuses[patch].spent] {
+            *spent.entry(activity).or_default() += time.as_secs_f64();
+        }
     }
 
-    /// Takes note of what a trial reached. Returns its reward, from 0 to 1.
-    pub fn record(&mut self, trial: &Trial, passes: String, builds: &Builds) -> f64 {
+    /// Takes note of what a trial reached. Returns its reward for each patch, from 0 to 1.
+    pub fn record(&mut self, trial: &Trial, passes: String, builds: &Builds) -> Vec<f64> {
         let known = self.counters.len();
         for (side, run) in trial.runs() {
             self.progress.lines_run.extend(&run.reach.lines);
@@ -151,31 +154,22 @@ impl State {
         if trial.ran_changed_lines() {
             *self.progress.pipelines.entry(passes).or_default() += 1;
         }
-        let steps = [
-            (0.02, !trial.patched.reach.counters.is_empty()),
-            (0.03, self.counters.len() > known),
-            (0.1, trial.patched.reach.entered),
-            (0.05, trial.ran_changed_lines()),
-            (0.4, trial.differs()),
-        ];
-        let reached: f64 = steps.iter().filter(|(_, reached)| *reached).map(|(reward, _)| reward).sum();
-        reached + 0.2 * trial.share_of_lines(builds) + 0.2 * self.seeds.count(trial.goals(), builds)
-    }
-
-    /// Records the features of a generated function that became a seed.
-    pub fn favour(&mut self, features: Features) {
-        self.generated_seeds += 1.0;
-        features.iter().for_each(|feature| *self.seed_features.entry(feature).or_default() += 1.0);
-    }
-
-    /// Favours the features of the seeds so far, and those that the patches name.
-    pub fn bias(&self, named: &[Feature]) -> Bias {
-        let mut bias = Bias::default();
-        for (&feature, count) in &self.seed_features {
-            bias.set(feature, 1.0 + (STRONGEST_BIAS - 1.0) * count / (self.generated_seeds + 1.0));
-        }
-        named.iter().for_each(|&feature| bias.set(feature, STRONGEST_BIAS));
-        bias
+        let rarities = self.seeds.count(trial.goals(), builds);
+        let reward = |(lines, rarity): (&Vec<usize>, f64)| {
+            let share = trial.share_of(lines);
+            // In a stack, the difference may be another patch's.
+            let may_be_own = share > 0.0 || lines.is_empty() || builds.code_lines.len() == 1;
+            let steps = [
+                (0.02, !trial.patched.reach.counters.is_empty()),
+                (0.03, self.counters.len() > known),
+                (0.1, rarity > 0.0),
+                (0.05, share > 0.0),
+                (0.4, may_be_own && trial.differs()),
+            ];
+            let reached: f64 = steps.iter().filter(|(_, reached)| *reached).map(|(reward, _)| reward).sum();
+            reached + 0.2 * share + 0.2 * rarity
+        };
+        builds.code_lines.iter().zip(rarities).map(reward).collect()
     }
 }
 

@@ -97,21 +97,10 @@ impl Trial {
         self.runs().any(|(_, run)| !run.reach.lines.is_empty())
     }
 
-    /// The share of the changed lines that ran.
-    pub fn share_of_lines(&self, builds: &Builds) -> f64 {
-        let run: usize = self.runs().map(|(_, run)| run.reach.lines.len()).sum();
-        let all: usize = [Side::Stock, Side::Patched]
-            .map(|side| builds.probes(self.back_end, side).code_lines().count())
-            .iter()
-            .sum();
-        run as f64 / all.max(1) as f64
-    }
-
-    /// How well the trial serves one patch of a stack, given its sorted code lines. From 0 to 1.
-    pub fn reward_for(&self, lines: &[usize]) -> f64 {
+    /// The share of these sorted changed lines that ran.
+    pub fn share_of(&self, lines: &[usize]) -> f64 {
         let run = self.runs().flat_map(|(_, run)| &run.reach.lines).filter(|&line| lines.binary_search(line).is_ok());
-        let share = run.count() as f64 / lines.len().max(1) as f64;
-        if self.differs() { share } else { 0.7 * share }
+        run.count() as f64 / lines.len().max(1) as f64
     }
 
     /// What both builds of `opt` printed, if both succeeded.

@@ -7,12 +7,12 @@ use lockstep_generators::Feature;
 use std::collections::HashSet;
 use strum::VariantArray;
 
-/// The generators' features that the patches' messages, changed lines or functions mention.
-pub fn named_features(stack: &Stack) -> Vec<Feature> {
-    let diffs = stack.patches.iter().map(|patch| &patch.diff);
-    let lines = diffs.clone().flat_map(|diff| &diff.files).flat_map(|file| &file.hunks).flat_map(|hunk| &hunk.lines);
+/// The generators' features that a patch's message, changed lines or functions mention.
+pub fn named_features(stack: &Stack, patch: usize) -> Vec<Feature> {
+    let diff = &stack.patches[patch].diff;
+    let lines = diff.files.iter().flat_map(|file| &file.hunks).flat_map(|hunk| &hunk.lines);
     let changed = lines.filter(|(edit, _)| *edit != Edit::Keep).map(|(_, text)| text);
-    features_in(changed.chain(diffs.map(|diff| &diff.prose)).chain(&changed_definitions(stack)).map(String::as_str))
+    features_in(changed.chain([&diff.prose]).chain(&changed_definitions(stack, patch)).map(String::as_str))
 }
 
 /// A feature is named by its last word, or by all its words written as one.
