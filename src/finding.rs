@@ -1,6 +1,6 @@
 //! Findings as they are saved: `findings/ID/finding.json` and `findings.csv`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use lockstep_oracles::Witness;
 use serde::{Deserialize, Serialize};
@@ -125,19 +125,7 @@ pub fn folder(out: &Path, id: &str) -> PathBuf {
 
 impl Finding {
     pub fn load(folder: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let path = folder.join("finding.json");
-        let read = || {
-            let text = fs::read_to_string(&path)?;
-            let text = text.trim_start_matches('\u{feff}');
-            let Header { format } = serde_json::from_str(text)?;
-            ensure!(format <= FORMAT, "it has format {format}, and this release reads up to {FORMAT}");
-            Ok(serde_json::from_str(text)?)
-        };
-        read().with_context(|| format!("cannot read {}", path.display()))
+        crate::input::load_json(&folder.join("finding.json"), FORMAT)
     }
 
     /// One line that tells findings apart.

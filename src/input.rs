@@ -1,4 +1,4 @@
-//! Reads users' modules.
+//! Reads users' files.
 
 use crate::process::{self, Limits};
 use crate::toolchain::{self, Toolchain};
@@ -29,6 +29,22 @@ pub fn parse(text: &[u8]) -> Result<Module> {
     let module = lockstep_ir::read(text)?;
     lockstep_ir::verify(&module)?;
     Ok(module)
+}
+
+/// A JSON file that Lockstep wrote, unless its `format` is past `newest`.
+pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: u32,
+    }
+    let read = || {
+        let text = std::fs::read_to_string(path)?;
+        let text = text.trim_start_matches('\u{feff}');
+        let Header { format } = serde_json::from_str(text)?;
+        ensure!(format <= newest, "it has format {format}, and this release reads up to {newest}");
+        Ok(serde_json::from_str(text)?)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// The bytes of a file that is within the limit on size.

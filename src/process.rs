@@ -57,10 +57,32 @@ impl Finished {
 }
 
 /// Runs `command` on `input`. Nothing that it starts outlives the call. An error means that it could not be run.
-pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Finished> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut process = Process::spawn(&mut command, limits.memory)?;
-    communicate(&mut process.child, input, limits).with_context(|| format!("lost {}", command.get_program().display()))
+pub fn run(command: Command, input: &[u8], limits: Limits) -> Result<Finished> {
+    let program = command.get_program().display();
+    let mut limited = limited(&command, limits.memory).with_context(|| format!("cannot run {program}"))?;
+    limited.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut process = Process::spawn(&mut limited)?;
+    communicate(&mut process.child, input, limits).with_context(|| format!("lost {program}"))
+}
+
+/// `command` behind a shell that sets its limits. Setting them ourselves takes a real `fork`, which costs a large
+/// process many times more.
+fn limited(command: &Command, memory: Option<u64>) -> Result<Command> {
+    // `ulimit` fails only where the limit in force is already lower.
+    let memory = memory.map(|bytes| format!("ulimit -v {} 2>/dev/null;", bytes >> 10)).unwrap_or_default();
+    let mut shell = Command::new("/bin/sh");
+    shell.arg("-c").arg(format!("ulimit -c 0; {memory} exec \"$0\" \"$@\""));
+    shell.arg(which::which(command.get_program())?).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    if let Some(folder) = command.get_current_dir() {
+        shell.current_dir(folder);
+    }
+    Ok(shell)
 }
 
 /// A child and its descendants, which all die when this is dropped or when we do, even by `kill -9`.
@@ -71,7 +93,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(command: &mut Command, memory: Option<u64>) -> Result<Self> {
+    pub fn spawn(command: &mut Command) -> Result<Self> {
         let mut guard = Command::new("/bin/sh")
             .args(["-c", "read -r line; kill -KILL 0"])
             .process_group(0)
@@ -81,17 +103,6 @@ impl Process {
             .spawn()
             .context("cannot run /bin/sh")?;
         command.process_group(guard.id().cast_signed());
-        // SAFETY: the hook only makes system calls, which is allowed between fork and exec.
-        unsafe {
-            command.pre_exec(move || {
-                // These fail only where the limit in force is already lower.
-                libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-                if let Some(bytes) = memory {
-                    libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
-                }
-                Ok(())
-            });
-        }
         match command.spawn() {
             Ok(child) => Ok(Self { child, guard }),
             Err(error) => {

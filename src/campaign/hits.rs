@@ -2,11 +2,11 @@
 
 use super::attempt::Attempt;
 use super::folder::save_finding;
-use super::protocol::TRIAGE_TIME;
+use super::protocol::{FINISHING_TIME, TRIAGE_TIME};
 use super::repeats::{Look, Repeats};
 use crate::finding::{self, Cause, Origin};
 use crate::outcome::{Outcome, VerdictKind};
-use crate::triage::{self, Dossier, Triage};
+use crate::triage::{self, Diagnosis, Dossier, Triage};
 use anyhow::Result;
 use lockstep_oracles::{Oracle, Verdict};
 use std::path::Path;
@@ -46,7 +46,8 @@ impl Hit<'_> {
     fn look(&self) -> Option<Look> {
         let Outcome::Judged(Verdict::Miscompile { witness }) = &self.attempt.outcome else { return None };
         let hit = self.attempt.hit(None);
-        let (pipeline, operations) = (hit.compiler.pipeline.clone(), triage::operations(hit.module, hit.function?));
+        let (pipeline, operations) =
+            (hit.compiler.pipeline.clone(), triage::operations(hit.module, hit.function?, witness.kind));
         Some(Look { mismatch: witness.kind, origins: self.origins, pipeline, operations })
     }
 
@@ -67,7 +68,7 @@ impl Hit<'_> {
 /// Finds each hit its finding, and saves the findings that are new.
 pub struct Filer {
     triage: Triage,
-    repeats: Repeats,
+    pub repeats: Repeats,
 }
 
 impl Filer {
@@ -94,15 +95,27 @@ impl Filer {
         Ok((id, false))
     }
 
-    /// The finding's id and cause, and its dossier unless `out` has one. None if triage failed.
-    fn triage(&self, out: &Path, hit: &Hit, oracle: &mut Oracle) -> Option<(String, Cause, Option<Dossier>)> {
+    /// The id that the hit's finding would have, if that rests on a reduction. A crash's rests on the compiler's own words,
+    /// so another id there means another bug.
+    pub fn identify(&self, hit: &Hit, oracle: &mut Oracle) -> Option<String> {
+        let (diagnosis, origin) = self.diagnose(hit, oracle)?;
+        diagnosis.is_reduced().then(|| diagnosis.cause.id(origin))
+    }
+
+    fn diagnose(&self, hit: &Hit, oracle: &mut Oracle) -> Option<(Diagnosis, Origin)> {
         let diagnosis = self.triage.diagnose(oracle, &hit.attempt.hit(hit.control), TRIAGE_TIME).ok()??;
         let origin = hit.origins[usize::from(diagnosis.exposed)];
+        Some((diagnosis, origin))
+    }
+
+    /// The finding's id and cause, and its dossier unless `out` has one. None if triage failed.
+    fn triage(&self, out: &Path, hit: &Hit, oracle: &mut Oracle) -> Option<(String, Cause, Option<Dossier>)> {
+        let (diagnosis, origin) = self.diagnose(hit, oracle)?;
         let (id, cause) = (diagnosis.cause.id(origin), diagnosis.cause.clone());
         if finding::folder(out, &id).exists() {
             return Some((id, cause, None));
         }
-        let dossier = self.triage.document(oracle, diagnosis, origin, TRIAGE_TIME).ok()?;
+        let dossier = self.triage.document(oracle, diagnosis, origin, FINISHING_TIME).ok()?;
         Some((dossier.finding.id.clone(), cause, Some(dossier)))
     }
 }

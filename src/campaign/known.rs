@@ -15,6 +15,8 @@ const FORMAT: u32 = 1;
 pub struct KnownFindings {
     path: PathBuf,
     entries: Vec<Entry>,
+    /// The ids that the entries' reproducers were seen to get.
+    aliases: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,7 +53,8 @@ impl KnownFindings {
             entries.iter().try_for_each(|entry| entry.batch().map(drop))?;
             Ok(entries)
         };
-        Ok(Self { path: path.into(), entries: read().with_context(|| format!("cannot read {}", path.display()))? })
+        let entries = read().with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path: path.into(), entries, aliases: BTreeSet::new() })
     }
 
     /// A file without entries, unless `path` exists.
@@ -64,7 +67,7 @@ impl KnownFindings {
     }
 
     pub fn contains(&self, id: &str) -> bool {
-        self.entries.iter().any(|entry| entry.id == id)
+        self.aliases.contains(id) || self.entries.iter().any(|entry| entry.id == id)
     }
 
     /// Appends the findings of the folder `out` that are not listed yet. The text before them stays as it is.
@@ -90,18 +93,28 @@ impl KnownFindings {
         Ok(count)
     }
 
-    /// The entries whose reproducers the campaign's last toolchain now compiles without a finding.
-    pub fn gone(&self, campaign: &Campaign) -> Result<BTreeSet<String>> {
+    /// Tries the reproducer of each entry that the campaign has not hit, and gives those that its last toolchain now
+    /// compiles without a finding. An entry whose output is still wrong also stands for the id that its reproducer
+    /// gets today, which may differ from release to release.
+    pub fn retry(&mut self, campaign: &Campaign) -> Result<BTreeSet<String>> {
         let mut gone = BTreeSet::new();
         for entry in &self.entries {
-            let was_hit = campaign.folder().findings().contains_key(&entry.id);
-            let Some(batch) = entry.batch()?.filter(|_| !was_hit) else { continue };
+            let folder = campaign.folder();
+            let was_hit = folder.findings().contains_key(&entry.id);
+            let has_unknown = folder.findings().keys().any(|id| !self.contains(id));
+            drop(folder);
+            let Some(batch) = entry.batch()?.filter(|_| !was_hit || has_unknown) else { continue };
             let passed = |kind: VerdictKind| kind.holds() || kind == VerdictKind::Tested;
             // A pipeline that this toolchain lacks says nothing about the finding.
-            let judgements = campaign.probe(&batch).unwrap_or_default();
-            if !judgements.is_empty() && judgements.iter().all(|judgement| judgement.verdict.is_some_and(passed)) {
+            let judgements = if has_unknown { campaign.identify(&batch) } else { campaign.probe(&batch) };
+            let judgements = judgements.unwrap_or_default();
+            let passes = judgements.iter().all(|judgement| judgement.verdict.is_some_and(passed));
+            if passes && !was_hit && !judgements.is_empty() {
                 gone.insert(entry.id.clone());
             }
+            let is_alike = |kind: VerdictKind| entry.id.contains(&format!("-{kind}-"));
+            let alike = judgements.into_iter().filter(|judgement| judgement.verdict.is_some_and(is_alike));
+            self.aliases.extend(alike.flat_map(|judgement| judgement.findings));
         }
         Ok(gone)
     }

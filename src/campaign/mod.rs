@@ -25,7 +25,7 @@ use crate::toolchain::Toolchain;
 use anyhow::Result;
 use lockstep_generators::{Case, Features};
 use lockstep_ir::Module;
-use protocol::{Request, Task};
+use protocol::{Filing, Request, Task};
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -101,7 +101,7 @@ impl Campaign {
         }
         let deadline = time.map(|time| Instant::now() + time.saturating_sub(folder.elapsed()));
         let (out, folder) = (std::path::absolute(out)?, Mutex::new(folder));
-        let triage_share = if time.is_some() { 25 } else { 100 };
+        let triage_share = if time.is_some() { 15 } else { 100 };
         Ok(Self { out, settings, compilers, folder, idle: Mutex::default(), deadline, triage_share, stopped })
     }
 
@@ -144,13 +144,18 @@ impl Campaign {
             Ok(report.judgements)
         };
         let time_left = self.deadline.map(|deadline| deadline.saturating_duration_since(started));
-        let request = Request { out: Some(self.out.clone()), time_left, ..self.request(batch) };
+        let request = Request { filing: Filing::Save(self.out.clone()), time_left, ..self.request(batch) };
         self.supervise(request).and_then(record).inspect_err(|_| self.stop())
     }
 
     /// Judges a batch, whatever the time, without triaging or recording anything.
     pub fn probe(&self, batch: &Batch) -> Result<Vec<Judgement>> {
         Ok(self.supervise(self.request(batch))?.judgements)
+    }
+
+    /// As [`Self::probe`], with the id that each finding would have.
+    pub fn identify(&self, batch: &Batch) -> Result<Vec<Judgement>> {
+        Ok(self.supervise(Request { filing: Filing::Identify, ..self.request(batch) })?.judgements)
     }
 
     /// Writes the final state. Change the summary through [`Self::folder`] first.
@@ -202,7 +207,7 @@ impl Settings {
     }
 
     /// The default of [`Self::prove`].
-    pub const PROVE: u8 = 5;
+    pub const PROVE: u8 = 2;
 }
 
 fn build_stamp(toolchain: &Toolchain) -> String {

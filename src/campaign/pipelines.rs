@@ -86,7 +86,15 @@ static STAGES: &[Stage] = &[
     ),
     stage(2, LOOPS, &["loop-mssa(simple-loop-unswitch<nontrivial>)", "loop-mssa(simple-loop-unswitch)"]),
     stage(2, LOOPS, &["loop(loop-reduce)", "loop(loop-rotate,loop-idiom)", "loop(loop-simplifycfg,loop-instsimplify)"]),
-    stage(2, LOOPS, &["loop(loop-rotate),loop-vectorize", "loop(loop-rotate),loop-vectorize -force-vector-width=2"]),
+    stage(
+        2,
+        LOOPS,
+        &[
+            "loop(loop-rotate),loop-vectorize",
+            // A forced width is otherwise a licence to reorder float sums.
+            "loop(loop-rotate),loop-vectorize -force-vector-width=2 -hints-allow-reordering=false",
+        ],
+    ),
     stage(4, MEMORY, &["sroa", "mem2reg"]),
     stage(3, MEMORY, &["dse"]),
     stage(3, MEMORY, &["memcpyopt"]),
@@ -96,12 +104,24 @@ static STAGES: &[Stage] = &[
     module_stage(3, CALLS, &["cgscc(function-attrs)", "ipsccp", "cgscc(argpromotion),deadargelim", "globalopt"]),
 ];
 
-/// The profiles that give work to the pass of this name; none if no stage runs it.
-pub fn profiles_for(pass: &str) -> Vec<Profile> {
+/// The innermost last pass of a pipeline, without its options.
+pub fn last_pass(pipeline: &Pipeline) -> &str {
+    let pass = pipeline.passes.trim_end_matches(')').rsplit(['(', ',']).next().unwrap_or_default();
+    pass.split('<').next().unwrap_or(pass)
+}
+
+/// The profiles that give work to the pipeline's last pass; none if no stage runs it.
+pub fn profiles_for(pipeline: &Pipeline) -> Vec<Profile> {
+    let pass = last_pass(pipeline);
     let runs_it = |stage: &&Stage| {
         stage.spellings.iter().any(|passes| passes.split(['(', ')', '<', ',', ' ']).any(|word| word == pass))
     };
     STAGES.iter().filter(runs_it).flat_map(|stage| stage.profiles).copied().collect()
+}
+
+/// For a pipeline that the user names: as often the whole mix as a profile that gives it work.
+pub fn draw_profile(rng: &mut impl Rng, pipeline: &Pipeline) -> Profile {
+    profiles_for(pipeline).choose(rng).copied().filter(|_| rng.random()).unwrap_or(Default)
 }
 
 /// The stages that all of `toolchains` have.

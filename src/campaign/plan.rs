@@ -61,7 +61,7 @@ impl Plan {
         let toolchains: Vec<_> = self.compilers.iter().map(|compiler| &compiler.toolchain).collect();
         let (pipeline, suited) = match (self.target, &self.pipeline) {
             (Some(target), _) => (target.varied(rng.random(), &self.compilers[0].args), target.profile()),
-            (None, Some(pipeline)) => (pipeline.clone(), Profile::Default),
+            (None, Some(pipeline)) => (pipeline.clone(), pipelines::draw_profile(&mut rng, pipeline)),
             (None, None) => pipelines::draw(&mut rng, &toolchains),
         };
         let profile = match self.profile {

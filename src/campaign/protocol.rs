@@ -1,5 +1,6 @@
 //! What a campaign and its worker processes say to each other, as lines of JSON.
 
+use super::repeats::Seen;
 use crate::cli::options::OracleArgs;
 use crate::compiler::Compiler;
 use crate::outcome::VerdictKind;
@@ -11,10 +12,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// The default budget of one proof. Most that succeed at all do so at once.
-pub const PROOF_TIME: Duration = Duration::from_millis(100);
+pub const PROOF_TIME: Duration = Duration::from_millis(40);
 
-/// The budget of each of triage's two steps. It is a safety net: results are the same while it is not reached.
+/// The budget for finding a hit's cause. It is a safety net: results are the same while it is not reached.
 pub const TRIAGE_TIME: Duration = Duration::from_secs(60);
+
+/// The budget for a reduction that the cause did not need. `lockstep triage` can take the reproducer further.
+pub const FINISHING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Request {
@@ -26,14 +30,26 @@ pub struct Request {
     pub oracle: OracleArgs,
     pub prove: u8,
     pub keep_outputs: bool,
-    /// Where findings go; none for no triage.
-    pub out: Option<PathBuf>,
+    pub filing: Filing,
     /// The percentage of the time past which look-alikes of a finding are not triaged.
     pub triage_share: u8,
     /// After this, the worker may leave tasks undone.
     pub time_left: Option<Duration>,
     /// The stages to leave out for the first task, on which they have killed a worker.
     pub avoid: Vec<Stage>,
+    /// For a new worker, what the one before it had triaged.
+    pub seen: Vec<Seen>,
+}
+
+/// What becomes of a function that fails.
+#[derive(Default, Serialize, Deserialize)]
+pub enum Filing {
+    #[default]
+    Nothing,
+    /// It is triaged as far as its finding's id.
+    Identify,
+    /// Its finding is saved in this output folder.
+    Save(PathBuf),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +73,8 @@ pub enum Message {
     /// Testing needs no announcement: it follows `Compiled` and `Judged`.
     Begins(Stage),
     Judged(Judgement),
+    /// All that the worker has triaged, after a batch that added to it.
+    Learned(Vec<Seen>),
     Done,
     /// Something outside the worker is wrong, such as a full disk.
     Error(String),

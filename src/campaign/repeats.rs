@@ -8,12 +8,14 @@
 use crate::compiler::Pipeline;
 use crate::finding::{Cause, Origin};
 use lockstep_oracles::Mismatch;
+use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
 /// How many look-alikes in a row must have brought nothing new.
-const STREAK: u32 = 3;
+const STREAK: u32 = 2;
 
 /// What can be told of a miscompile without running the compiler.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Look {
     pub mismatch: Mismatch,
     /// The origins that it may turn out to have.
@@ -23,7 +25,8 @@ pub struct Look {
     pub operations: String,
 }
 
-struct Seen {
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Seen {
     id: String,
     cause: Cause,
     look: Look,
@@ -31,7 +34,8 @@ struct Seen {
 }
 
 pub struct Repeats {
-    seen: Vec<Seen>,
+    /// A worker hands this on to the one that replaces it.
+    pub seen: Vec<Seen>,
     started: Instant,
     triaging: Duration,
 }
@@ -58,7 +62,7 @@ impl Repeats {
             *streak = if is_new { 0 } else { *streak + 1 };
         }
         if !self.seen.iter().any(|seen| seen.id == id && seen.could_recur_as(&look)) {
-            self.seen.push(Seen { id: id.into(), cause: cause.clone(), look, streak: 0 });
+            self.seen.push(Seen { id: id.into(), cause: cause.clone(), look, streak: u32::from(!is_new) });
         }
     }
 
@@ -74,7 +78,9 @@ impl Repeats {
 impl Seen {
     fn could_recur_as(&self, look: &Look) -> bool {
         let names_the_pass = self.cause.pass.as_ref().is_some_and(|pass| look.pipeline.passes.contains(pass));
-        let runs_the_pass = names_the_pass || self.look.pipeline == look.pipeline;
+        let is_default = |look: &Look| look.pipeline.passes.starts_with("default<");
+        let runs_the_pass =
+            names_the_pass || self.look.pipeline == look.pipeline || is_default(&self.look) && is_default(look);
         runs_the_pass && (self.look.mismatch, self.look.origins) == (look.mismatch, look.origins)
     }
 }

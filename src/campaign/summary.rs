@@ -3,11 +3,10 @@
 
 use crate::cli::options::OracleArgs;
 use crate::outcome::{VerdictCounts, VerdictKind};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use lockstep_passes::RuleCounts;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
 
 /// The version of the output folder that this release writes, and the newest that it reads.
@@ -132,19 +131,7 @@ impl Summary {
 
     /// Reads `out/summary.json`.
     pub fn load(out: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let path = out.join(SUMMARY_FILE);
-        let read = || {
-            let text = fs::read_to_string(&path)?;
-            let text = text.trim_start_matches('\u{feff}');
-            let Header { format } = serde_json::from_str(text)?;
-            ensure!(format <= FORMAT, "it has format {format}, and this release reads up to {FORMAT}");
-            Ok(serde_json::from_str(text)?)
-        };
-        read().with_context(|| format!("cannot read {}", path.display()))
+        crate::input::load_json(&out.join(SUMMARY_FILE), FORMAT)
     }
 
     /// The rows of `out/batches.csv` that this summary counts, one at a time.

@@ -1,6 +1,7 @@
 //! Keeps a worker process going, and gets a batch past the function that kills or stalls it.
 
 use super::protocol::{self, Judgement, Message, PROOF_TIME, Request, Stage, TRIAGE_TIME};
+use super::repeats::Seen;
 use crate::check::ORACLE_FAULT;
 use crate::outcome::VerdictKind;
 use crate::process::Process;
@@ -26,6 +27,7 @@ const FATAL_MEMORY: u64 = 400 << 20;
 #[derive(Default)]
 pub struct Supervisor {
     worker: Option<Worker>,
+    seen: Vec<Seen>,
 }
 
 #[derive(Default)]
@@ -51,8 +53,11 @@ impl Supervisor {
         let mut report = Report::default();
         let mut last_loss = None;
         while !request.range.is_empty() {
+            if self.worker.is_none() {
+                request.seen = self.seen.clone();
+            }
             let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
-            let Some(stage) = worker.serve(&request, &mut report, stopped)? else {
+            let Some(stage) = worker.serve(&request, &mut report, &mut self.seen, stopped)? else {
                 self.worker = Some(worker).filter(|worker| worker.memory() < RETIRING_MEMORY);
                 break;
             };
@@ -119,11 +124,17 @@ impl Worker {
         let mut command = Command::new("/proc/self/exe");
         command.arg0("lockstep").arg("worker").stderr(Stdio::null());
         command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
-        Ok(Self { process: Process::spawn(&mut command, None)?, line: BufReader::new(ours) })
+        Ok(Self { process: Process::spawn(&mut command)?, line: BufReader::new(ours) })
     }
 
     /// None if the worker saw the request through, or else the stage in which it was lost.
-    fn serve(&mut self, request: &Request, report: &mut Report, stopped: &AtomicBool) -> Result<Option<Stage>> {
+    fn serve(
+        &mut self,
+        request: &Request,
+        report: &mut Report,
+        seen: &mut Vec<Seen>,
+        stopped: &AtomicBool,
+    ) -> Result<Option<Stage>> {
         let mut stage = Stage::Compiling;
         if protocol::send(self.line.get_mut(), request).is_err() {
             return Ok(Some(stage));
@@ -143,6 +154,10 @@ impl Worker {
                 Some(Message::Done) => return Ok(None),
                 Some(Message::Error(error)) => bail!(error),
                 Some(Message::Begins(stage)) => stage,
+                Some(Message::Learned(all)) => {
+                    *seen = all;
+                    stage
+                }
                 Some(Message::Compiled(rules)) => {
                     report.rules = rules;
                     Stage::Testing

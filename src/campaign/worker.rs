@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, Side};
 use super::hits::{self, Filer};
-use super::protocol::{self, Judgement, Message, PROOF_TIME, Request, Stage, Task};
+use super::protocol::{self, Filing, Judgement, Message, PROOF_TIME, Request, Stage, Task};
 use crate::check::Part;
 use crate::outcome::{Outcome, VerdictKind};
 use anyhow::{Context, Result};
@@ -44,15 +44,18 @@ impl Worker {
         tell(&Message::Compiled(sides.last().map(Side::rules).unwrap_or_default()))?;
 
         let time_left = request.time_left.map(|left| left.max(started.elapsed() + GRACE));
-        let mut avoid = &request.avoid[..];
+        let (mut avoid, mut has_triaged) = (&request.avoid[..], false);
+        self.filer.repeats.seen.extend_from_slice(&request.seen);
         for task in &request.tasks[request.range.clone()] {
             if time_left.is_some_and(|left| started.elapsed() > left) {
                 break;
             }
             let judgement = self.judge(request, &sides, name(task), task.seed, std::mem::take(&mut avoid))?;
-            tell(&Message::Judged(judgement.unwrap_or_default()))?;
+            let judgement = judgement.unwrap_or_default();
+            has_triaged |= !judgement.findings.is_empty() && !judgement.presumed;
+            tell(&Message::Judged(judgement))?;
         }
-        Ok(())
+        if has_triaged { tell(&Message::Learned(self.filer.repeats.seen.clone())) } else { Ok(()) }
     }
 
     /// None if a side left the function out.
@@ -87,16 +90,19 @@ impl Worker {
             reason: reason(&last.outcome),
             ..Judgement::default()
         };
-        if let Some(out) = &request.out {
-            let share = (!avoid.contains(&Stage::Triaging)).then_some(request.triage_share);
-            for hit in hits::hits(&attempts) {
-                tell(&Message::Begins(Stage::Triaging))?;
-                let (id, presumed) = self.filer.file(out, &hit, share, &mut self.oracle)?;
-                judgement.presumed |= presumed;
-                if !judgement.findings.contains(&id) {
-                    judgement.findings.push(id);
+        let share = (!avoid.contains(&Stage::Triaging)).then_some(request.triage_share);
+        for hit in hits::hits(&attempts) {
+            tell(&Message::Begins(Stage::Triaging))?;
+            let id = match &request.filing {
+                Filing::Nothing => None,
+                Filing::Identify => share.and_then(|_| self.filer.identify(&hit, &mut self.oracle)),
+                Filing::Save(out) => {
+                    let (id, presumed) = self.filer.file(out, &hit, share, &mut self.oracle)?;
+                    judgement.presumed |= presumed;
+                    Some(id)
                 }
-            }
+            };
+            judgement.findings.extend(id.filter(|id| !judgement.findings.contains(id)));
         }
         Ok(Some(judgement))
     }

@@ -20,7 +20,9 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-const BATCH_SIZE: u64 = 200;
+/// Where each batch draws a pipeline, smaller ones meet more of them.
+const VARIED_BATCH_SIZE: u64 = 200;
+const BATCH_SIZE: u64 = 500;
 /// A back end fails on many functions, and each failure costs another run on the rest of its batch.
 const BACK_END_BATCH_SIZE: u64 = 24;
 
@@ -59,13 +61,13 @@ pub struct Args {
     /// Add this campaign's findings to that file
     #[arg(long, requires = "known")]
     update_known: bool,
-    /// The percentage of functions that go to the solver if testing leaves them open
-    #[arg(long, value_name = "PERCENT", default_value_t = Settings::PROVE, value_parser = value_parser!(u8).range(..=100))]
-    prove: u8,
-    /// The percentage of the time past which repeats of a finding are not triaged [default: 25; with --count, 100]
+    /// The percentage of functions that go to the solver if testing leaves them open [default: 2]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=100))]
+    prove: Option<u8>,
+    /// The percentage of the time past which repeats of a finding are not triaged [default: 15; with --count, 100]
     #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=100))]
     triage_share: Option<u8>,
-    /// How many functions one run of the compiler gets [default: 200; for a back end 24]
+    /// How many functions one run of the compiler gets [default: 200; with --passes 500; for a back end 24]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=5000))]
     batch_size: Option<u64>,
     /// Print one JSON object for each finding
@@ -79,7 +81,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let plan = self.plan()?;
+        // A campaign that resumes keeps its tuning, whatever the defaults have become.
+        let resumed = self.out.as_deref().and_then(|out| Summary::load(out).ok()).map(|summary| summary.settings);
+        let resumed = resumed.filter(|settings| settings.batch_size > 0);
+        let plan = self.plan(self.batch_size.or(resumed.as_ref().map(|settings| settings.batch_size)))?;
         let settings = Settings {
             passes: self.compiler.passes.as_ref().map(Pipeline::to_string),
             target: plan.target,
@@ -88,7 +93,7 @@ impl Args {
             shard: self.shard.map(|shard| shard.to_string()),
             batch_size: plan.batch_size,
             corpus: plan.corpus.as_ref().map(|corpus| corpus.digest.clone()),
-            prove: self.prove,
+            prove: self.prove.or(resumed.map(|settings| settings.prove)).unwrap_or(Settings::PROVE),
             oracle: self.oracle.clone(),
             ..Settings::new("fuzz", &plan.compilers)
         };
@@ -117,11 +122,15 @@ impl Args {
         Ok(results::status(&finished))
     }
 
-    fn plan(&self) -> Result<Plan> {
+    fn plan(&self, batch_size: Option<u64>) -> Result<Plan> {
         ensure!(self.llvm.len() <= 2, "give --llvm once, or twice for a stock and a patched toolchain");
         let toolchains = self.llvm.iter().map(|name| Toolchain::find(name)).collect::<Result<Vec<_>>>()?;
         let pipeline = self.compiler.pipeline();
-        let is_back_end = pipeline.as_ref().is_some_and(Pipeline::is_back_end);
+        let usual_size = match &pipeline {
+            None => VARIED_BATCH_SIZE,
+            Some(pipeline) if pipeline.is_back_end() => BACK_END_BATCH_SIZE,
+            Some(_) => BATCH_SIZE,
+        };
         let mixed = toolchains.iter().any(Toolchain::is_rust) && !toolchains.iter().all(Toolchain::is_rust);
         ensure!(!mixed || pipeline.is_some(), "to compare `rust` with LLVM, give --passes that both have");
         let corpus = (!self.corpus.is_empty())
@@ -131,7 +140,7 @@ impl Args {
         let plan = Plan {
             seed: self.seed,
             count: self.count,
-            batch_size: self.batch_size.unwrap_or(if is_back_end { BACK_END_BATCH_SIZE } else { BATCH_SIZE }),
+            batch_size: batch_size.unwrap_or(usual_size),
             shard: self.shard.unwrap_or(Shard::WHOLE),
             profile: self.profile,
             pipeline,
@@ -145,6 +154,7 @@ impl Args {
 
     fn apply_known(&self, known: &mut KnownFindings, campaign: &Campaign, out: &std::path::Path) -> Result<()> {
         let findings = crate::finding::load_all(out)?;
+        let gone = known.retry(campaign)?;
         if self.update_known {
             eprintln!("Added {} findings to the known ones.", known.add(out, &findings)?);
         }
@@ -152,7 +162,6 @@ impl Args {
         for id in known.untestable().filter(|&id| !ids.contains(id)) {
             eprintln!("Known, not met this time, and without a source to try: {id}");
         }
-        let gone = known.gone(campaign)?;
         let summary = &mut campaign.folder().summary;
         (summary.known, summary.gone) = (ids.into_iter().filter(|id| known.contains(id)).collect(), gone);
         Ok(())

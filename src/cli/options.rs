@@ -56,7 +56,7 @@ impl CompilerArgs {
 #[command(next_help_heading = "Oracle")]
 #[serde(default)]
 pub struct OracleArgs {
-    /// The whole budget of one function [default: 2s; in campaigns 100ms]
+    /// The whole budget of one function [default: 2s; in campaigns 40ms]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
     /// A fixed loop bound, in place of one that grows until every block is covered

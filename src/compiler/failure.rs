@@ -33,10 +33,15 @@ pub fn failure_of(finished: &Finished) -> Option<Failure> {
 fn internal_error(log: &str) -> Option<String> {
     let line = INTERNAL_ERRORS.iter().find_map(|marker| log.lines().find(|line| line.contains(marker)))?.trim();
     // The verifier says what is wrong before LLVM says that it gives up.
-    Some(match log.lines().next().filter(|first| line.contains("Broken ") && first.trim() != line) {
-        Some(reason) => format!("{line} {}", reason.trim()),
+    Some(match first_complaint(log).filter(|&first| line.contains("Broken ") && first != line) {
+        Some(reason) => format!("{line} {reason}"),
         None => line.into(),
     })
+}
+
+/// `opt` warns of a triple without a back end before it says anything else.
+fn first_complaint(log: &str) -> Option<&str> {
+    log.lines().map(str::trim).find(|line| !line.is_empty() && !line.to_lowercase().contains("warning: "))
 }
 
 fn crash_message(error: Option<String>, signal: i32) -> String {
@@ -50,11 +55,10 @@ fn crash_message(error: Option<String>, signal: i32) -> String {
 }
 
 fn refusal(log: &str) -> Option<String> {
-    let first = log.lines().map(str::trim).find(|line| !line.is_empty());
     // The verifier, too, gives its reason first.
     let error =
         log.lines().find_map(|line| line.split_once("error: ")).filter(|(_, error)| !error.contains("is broken"));
-    error.map(|(_, error)| error).or(first).map(String::from)
+    error.map(|(_, error)| error).or(first_complaint(log)).map(String::from)
 }
 
 #[cfg(test)]
@@ -72,6 +76,14 @@ mod tests {
         assert_eq!(classify(Exit::Code(1), parser), (FailureKind::Refused, "expected type".into()));
         let verifier = "huge alignment\nopt: -: error: input module is broken!\n";
         assert_eq!(classify(Exit::Code(1), verifier), (FailureKind::Refused, "huge alignment".into()));
+    }
+
+    #[test]
+    fn a_warning_is_not_the_reason() {
+        let start = "opt: WARNING: failed to create target machine\nbad token\n";
+        assert_eq!(classify(Exit::Code(1), &format!("{start}opt: error: input module is broken!")).1, "bad token");
+        let broken = "LLVM ERROR: Broken module found, compilation aborted!";
+        assert_eq!(classify(Exit::Signal(libc::SIGABRT), &format!("{start}{broken}")).1, format!("{broken} bad token"));
     }
 
     #[test]

@@ -34,7 +34,7 @@ pub(super) fn by_version(major: u32) -> Option<Toolchain> {
 
 /// The first program of this name on `$PATH`.
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
-    folders_in("PATH").into_iter().map(|folder| folder.join(name)).find(|program| program.is_file())
+    which::which(name).ok()
 }
 
 fn identify(program: &Path) -> Option<Toolchain> {

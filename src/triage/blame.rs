@@ -15,7 +15,11 @@ use anyhow::Result;
 use itertools::Itertools;
 use lockstep_oracles::Effort;
 
+/// Stands for a pass where the compiler dies while it reads its input.
+pub const READER: &str = "reader";
+
 /// The failure, with as much of the pipeline taken away as it allows.
+#[derive(Clone)]
 pub struct Blame {
     /// As pipelines spell it.
     pub pass: Option<String>,
@@ -28,6 +32,18 @@ pub struct Blame {
     pub symptom: Symptom,
 }
 
+impl Blame {
+    /// Whether a smaller input could not be laid on another pass.
+    pub fn is_final(&self) -> bool {
+        let leaves = pipeline::parse(&self.compiler.pipeline.passes);
+        self.pass.is_some() && (leaves.is_empty() || only_pass(&leaves).is_some())
+    }
+}
+
+fn only_pass(leaves: &[Leaf]) -> Option<&Leaf> {
+    leaves.iter().filter(|leaf| !leaf.is_analysis()).exactly_one().ok().filter(|only| !only.is_alias())
+}
+
 /// `failure` is how the compiler died, if it did.
 pub fn blame(probe: &mut Probe, whole: Blame, failure: Option<&Failure>) -> Result<Blame> {
     let compiler = &whole.compiler;
@@ -38,11 +54,18 @@ pub fn blame(probe: &mut Probe, whole: Blame, failure: Option<&Failure>) -> Resu
     if matches!(whole.symptom, Symptom::Refused(_)) {
         return Ok(whole);
     }
+    if failure.is_some_and(|failure| signature::is_in_reader(&failure.log)) {
+        return Ok(Blame { pass: Some(READER.into()), ..whole });
+    }
     let leaves = pipeline::parse(&compiler.pipeline.passes);
-    if let Ok(only) = leaves.iter().filter(|leaf| !leaf.is_analysis()).exactly_one()
-        && !only.is_alias()
-    {
+    if let Some(only) = only_pass(&leaves) {
         return Ok(Blame { pass: Some(only.name().into()), ..whole });
+    }
+    if matches!(whole.symptom, Symptom::Crash(_))
+        && !compiler.toolchain.is_rust()
+        && let Some(earlier) = breaker_before_crash(probe, &whole)?
+    {
+        return Ok(earlier);
     }
     if !compiler.toolchain.is_rust() {
         for detail in [Detail::Changes, Detail::EveryPass] {
@@ -59,6 +82,17 @@ pub fn blame(probe: &mut Probe, whole: Blame, failure: Option<&Failure>) -> Resu
         }
     }
     one_by_one(probe, whole, &leaves)
+}
+
+/// The pass that left ill-formed IR for a later one to die on, if there is one.
+fn breaker_before_crash(probe: &mut Probe, whole: &Blame) -> Result<Option<Blame>> {
+    let mut verifying = whole.compiler.clone();
+    verifying.args.push("-verify-each".into());
+    let Some(symptom @ Symptom::IllFormed(..)) = probe.symptom(&verifying, &whole.input)? else { return Ok(None) };
+    let earlier = blame(probe, Blame { symptom, ..whole.clone() }, None)?;
+    let shows_alone =
+        probe.symptom(&earlier.compiler, &earlier.input)?.is_some_and(|own| own.resembles(&earlier.symptom));
+    Ok(shows_alone.then_some(earlier))
 }
 
 fn guilty_step<'a>(probe: &mut Probe, whole: &Blame, steps: &'a [Step]) -> Option<&'a Step> {

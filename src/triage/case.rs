@@ -39,6 +39,11 @@ impl Case {
         Self::new(module, functions.chain(module.variables.keys()).chain(module.aliases.keys()).cloned().collect())
     }
 
+    /// The same case, with the line numbers of its own text.
+    pub fn reread(self) -> Self {
+        Self { module: crate::input::parse(self.text.as_bytes()).unwrap_or(self.module), ..self }
+    }
+
     /// Whether nothing depends on the name and signature of `function`.
     pub fn is_free(&self, function: &Name) -> bool {
         let module = &self.module;
@@ -82,6 +87,10 @@ fn function_detail(function: &Function) -> usize {
     let mut used = FxHashSet::default();
     for (_, inst) in function.instructions() {
         detail += inst.flags.bits().count_ones() as usize + inst.metadata.len() + inst.debug_records.len();
+        // What a pass forwards from memory is a step towards the fold that goes wrong.
+        detail += 4 * usize::from(matches!(inst.op, Op::Load(_)));
+        // A pass keeps names but not numbers, so only names show what it rewrote.
+        detail += usize::from(inst.name.is_none() && inst.ty != Type::Void);
         if let Some(call) = inst.call() {
             let attrs = call.arg_attrs.iter().chain([&call.attrs, &call.result_attrs]);
             detail += attrs.map(|attrs| attrs.iter().len()).sum::<usize>() + usize::from(call.tail.is_some());

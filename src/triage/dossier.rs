@@ -74,7 +74,9 @@ impl Triage {
         let has_log =
             !compiler.toolchain.is_rust() && !compiler.pipeline.is_back_end() && goal.symptom != Symptom::Hang;
         finding.pass_class = match &diagnosis.class {
-            None if has_log && cause.pass.is_some() => blame::class_of(compiler, case)?,
+            None if has_log && cause.pass.as_ref().is_some_and(|pass| pass != blame::READER) => {
+                blame::class_of(compiler, case)?
+            }
             known => known.clone(),
         };
         finding.function = diagnosis.function.as_ref().map(ToString::to_string);
@@ -181,7 +183,12 @@ impl Dossier {
 }
 
 fn replay(probe: &mut Probe, goal: &Goal, case: Case) -> Result<Option<Evidence>> {
-    let compiled = goal.compiler.compile(&case.module)?;
+    // A witness names lines, which must be those of the folder's files.
+    let case = case.reread();
+    let mut compiled = goal.compiler.compile(&case.module)?;
+    if let (Symptom::Miscompile, Compiled::Module(output, _)) = (&goal.symptom, &mut compiled) {
+        **output = Case::new(output, case.roots.clone()).reread().module;
+    }
     let outcome = probe.judge_at_least_effort(&goal.compiler, &case.module, &compiled, &case.roots);
     let fails = |outcome: &Outcome| Symptom::of(outcome, &goal.compiler).is_some_and(|symptom| goal.accepts(&symptom));
     Ok(outcome.filter(fails).map(|outcome| Evidence { case, compiled, outcome }))

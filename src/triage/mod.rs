@@ -12,27 +12,30 @@ mod pattern;
 mod pipeline;
 mod probe;
 mod reduce;
+mod shared;
 mod signature;
 mod symptom;
 mod trace;
 
 pub use dossier::Dossier;
 
-use crate::compiler::{Compiled, Compiler, Pipeline};
-use crate::finding::Cause;
-use crate::outcome::{Failure, VerdictKind};
+use crate::compiler::{Compiled, Compiler};
+use crate::finding::{Cause, Kind};
+use crate::outcome::{Failure, Outcome, VerdictKind};
 use anyhow::Result;
 use blame::Blame;
 use case::Case;
 use lockstep_ir::{Module, Name};
-use lockstep_oracles::{Effort, Options, Oracle};
+use lockstep_oracles::{Effort, Mismatch, Options, Oracle, Verdict};
 use probe::{Memo, Probe};
-use reduce::{Goal, reduce};
+use reduce::{Goal, reduce, right_step};
 use std::time::{Duration, Instant};
 use symptom::Symptom;
 
 /// The longest that the oracle may spend on one candidate of a reduction.
 const PROOF_TIME: Duration = Duration::from_millis(500);
+/// The same where tests have already made the case small.
+const FINISHING_PROOF_TIME: Duration = Duration::from_millis(50);
 
 /// Remembers the candidates that it has tried, which makes repeats of a bug cheap.
 #[derive(Default)]
@@ -62,7 +65,7 @@ pub struct Diagnosis {
     pub compiler: Compiler,
     /// What `compiler` fails on, unreduced: the guilty pass's own input, if that pass runs alone.
     pub pass_input: Module,
-    /// Whether the hit's control fails on `pass_input` too.
+    /// Whether the hit's control fails in the guilty pass too.
     pub exposed: bool,
     original: Module,
     function: Option<Name>,
@@ -73,6 +76,12 @@ pub struct Diagnosis {
     /// The reduced case, if the cause needed it, and whether the reduction ran to its end.
     reduced: Option<(Case, bool)>,
     goal: Goal,
+}
+
+impl Diagnosis {
+    pub fn is_reduced(&self) -> bool {
+        self.reduced.is_some()
+    }
 }
 
 impl Triage {
@@ -91,49 +100,67 @@ impl Triage {
         let whole = Blame { pass: None, class: None, compiler: hit.compiler.clone(), input: original.clone(), symptom };
         let mut blame = blame::blame(&mut probe, whole, failure.as_ref())?;
 
-        let control = hit.control.map(|control| Compiler {
-            toolchain: control.toolchain.clone(),
-            env: control.env.clone(),
-            ..blame.compiler.clone()
-        });
-        let exposed = match &control {
-            Some(control) => {
-                probe.symptom_at_least_effort(control, &blame.input)?.is_some_and(|s| s.kind() == blame.symptom.kind())
-            }
-            None => false,
-        };
+        let control = hit.control.map(|control| same_run(control, &blame.compiler));
+        let in_control = control.as_ref().map(|control| failure_of(&mut probe, control, &blame.input));
+        let in_control = in_control.transpose()?.flatten();
+        let mut exposed = in_control == Some(blame.symptom.kind());
         let mut goal = Goal {
             compiler: blame.compiler.clone(),
             symptom: blame.symptom.clone(),
             loose: self.grouping,
-            control: control.filter(|_| !exposed),
+            control: control.clone().filter(|_| in_control.is_none()),
             careful: false,
+            always_proves: false,
         };
         let (compiler, start) = (blame.compiler.clone(), blame.input.clone());
 
         let (pattern, reduced) = if let Some(pattern) = blame.symptom.pattern() {
             (pattern.to_owned(), None)
-        } else if let Some(pattern) = convergence_pattern(&mut probe, &blame)? {
+        } else if blame.pass.is_some()
+            && let Some(pattern) = convergence_pattern(&mut probe, &goal, &start)?
+            && shared::folding(&mut probe, &goal, &start)?.is_none()
+        {
             (pattern, None)
         } else {
+            let deadline = probe.deadline;
+            if !blame.is_final() {
+                // Some time must be left to look for the pass again.
+                probe.deadline = deadline - budget / 2;
+            }
             let mut reduced = shrink(&mut probe, &goal, start.clone())?;
-            if blame.pass.is_none() {
-                // What the oracle could not decide on the whole function, it may on the small one.
-                blame = blame::blame(&mut probe, Blame { input: reduced, ..blame }, None)?;
+            probe.deadline = deadline;
+            if !blame.is_final() {
+                // What the oracle could not decide on the whole function, it may on the small one. And with several
+                // passes in play, the reduction may have left the fault of another.
+                let earlier = Blame { input: reduced, ..blame };
+                let again = blame::blame(&mut probe, earlier.clone(), None)?;
+                blame = if again.pass.is_some() { again } else { earlier };
                 goal.compiler = blame.compiler;
                 reduced = shrink(&mut probe, &goal, blame.input)?;
             }
+            if let Some(control) = control {
+                // The control may have failed on the whole function for another bug, or have been undecided on it.
+                exposed =
+                    failure_of(&mut probe, &same_run(&control, &goal.compiler), &reduced)? == Some(goal.symptom.kind());
+                goal.control.take_if(|_| exposed);
+            }
             if self.grouping
-                && let Some(folding) = shared_folding(&mut probe, &goal, &reduced)?
+                && let Some(folding) = shared::folding(&mut probe, &goal, &reduced)?
             {
-                (blame.pass, blame.class, goal) = (Some(FOLDING.into()), None, folding);
+                (blame.pass, blame.class, goal) = (Some(folding.pass.into()), None, folding.goal);
                 reduced = shrink(&mut probe, &goal, reduced)?;
             }
-            let pattern = self.memo.text((&goal.compiler, &reduced.text), || {
-                let compiled = goal.compiler.compile(&reduced.module)?;
-                let output = if let Compiled::Module(output, _) = &compiled { Some(&**output) } else { None };
-                Ok(pattern::pattern(&reduced, output))
-            })?;
+            let pattern = reduced_pattern(&mut probe, &goal, &reduced)?;
+            // Between two toolchains the pass that differs is the news, so it keeps the blame.
+            if self.grouping && hit.control.is_none() && goal.symptom == Symptom::Miscompile {
+                if shared::misleads_alias_analysis(&mut probe, &goal, &reduced, &pattern)? {
+                    (blame.pass, blame.class) = (Some(shared::ALIAS_ANALYSIS.into()), Some("BasicAA".into()));
+                } else if let Some(forwarding) = shared::forwarding(&mut probe, &goal, &reduced)?
+                    && reduced_pattern(&mut probe, &forwarding.goal, &reduced)? == pattern
+                {
+                    (blame.pass, blame.class, goal) = (Some(forwarding.pass.into()), None, forwarding.goal);
+                }
+            }
             (pattern, Some((reduced, !probe.is_out_of_time())))
         };
         Ok(Some(Diagnosis {
@@ -160,8 +187,20 @@ impl Triage {
 }
 
 /// Every word that the pattern of a miscompile in this function could take from it, with commas between them.
-pub fn operations(module: &Module, function: &Name) -> String {
-    pattern::vocabulary(&module.extract([function]))
+pub fn operations(module: &Module, function: &Name, mismatch: Mismatch) -> String {
+    pattern::vocabulary(&module.extract([function]), mismatch)
+}
+
+/// What `compiler` runs, in the toolchain of `control`.
+fn same_run(control: &Compiler, compiler: &Compiler) -> Compiler {
+    Compiler { toolchain: control.toolchain.clone(), env: control.env.clone(), ..compiler.clone() }
+}
+
+fn failure_of(probe: &mut Probe, control: &Compiler, case: &Case) -> Result<Option<Kind>> {
+    let effort = probe.options.effort;
+    let shown = probe.symptom_at_least_effort(control, case)?;
+    probe.options.effort = effort;
+    Ok(shown.map(|shown| shown.kind()))
 }
 
 /// The hit's function by itself, how it fails, and what the compiler said if it died.
@@ -192,12 +231,12 @@ fn confirm(probe: &mut Probe, hit: &Hit) -> Result<Option<(Case, Symptom, Option
 /// their hits are grouped without a reduction.
 fn convergence_pattern(
     probe: &mut Probe,
-    Blame { pass, compiler, input, symptom, .. }: &Blame,
+    Goal { compiler, symptom, .. }: &Goal,
+    input: &Case,
 ) -> Result<Option<String>> {
     let source = &input.module;
     let mut insts = case::definitions(source).flat_map(|function| function.instructions());
-    if *symptom != Symptom::Miscompile || pass.is_none() || !insts.any(|(_, inst)| pattern::is_convergent(source, inst))
-    {
+    if *symptom != Symptom::Miscompile || !insts.any(|(_, inst)| pattern::is_convergent(source, inst)) {
         return Ok(None);
     }
     let compiled = compiler.compile(source)?;
@@ -214,31 +253,52 @@ fn convergence_pattern(
     Ok(agrees.then(|| pattern::of_convergence(source, output)))
 }
 
-/// Reduces with proofs only while tests do not show the failure.
-fn shrink(probe: &mut Probe, goal: &Goal, case: Case) -> Result<Case> {
-    if goal.symptom == Symptom::Miscompile {
-        probe.symptom_at_least_effort(&goal.compiler, &case)?;
-    } else {
-        probe.options.effort = Effort::Test;
-    }
-    let timeout = probe.options.timeout;
-    probe.options.timeout = timeout.min(PROOF_TIME);
-    let reduced = reduce(probe, goal, case);
-    probe.options.timeout = timeout;
-    reduced
+fn reduced_pattern(probe: &mut Probe, goal: &Goal, reduced: &Case) -> Result<String> {
+    probe.memo.text((&goal.compiler, &reduced.text), || fresh_pattern(probe, goal, reduced))
 }
 
-/// The pass that runs nothing but LLVM's constant folder and simplifier, which most other passes call too.
-const FOLDING: &str = "instsimplify";
-
-/// The goal of failing in that pass, if `case` does: a bug there is one bug, whichever pass met it.
-fn shared_folding(probe: &mut Probe, goal: &Goal, case: &Case) -> Result<Option<Goal>> {
-    let Compiler { toolchain, pipeline, .. } = &goal.compiler;
-    if toolchain.is_rust() || pipeline.is_back_end() {
-        return Ok(None);
+fn fresh_pattern(probe: &mut Probe, goal: &Goal, reduced: &Case) -> Result<String> {
+    if let Some(pattern) = convergence_pattern(probe, goal, reduced)? {
+        return Ok(pattern);
     }
-    let folding = |compiler: &Compiler| compiler.with_pipeline(Pipeline::new(FOLDING));
-    let goal = Goal { compiler: folding(&goal.compiler), control: goal.control.as_ref().map(folding), ..goal.clone() };
-    let symptom = probe.symptom(&goal.compiler, case)?;
-    Ok(symptom.is_some_and(|symptom| goal.accepts(&symptom)).then_some(goal))
+    let compiled = goal.compiler.compile(&reduced.module)?;
+    let output = if let Compiled::Module(output, _) = &compiled { Some(&**output) } else { None };
+    let mismatch = match probe.judge_at_least_effort(&goal.compiler, &reduced.module, &compiled, &reduced.roots) {
+        Some(Outcome::Judged(Verdict::Miscompile { witness })) => Some(witness.kind),
+        _ => None,
+    };
+    Ok(pattern::pattern(reduced, output, mismatch))
+}
+
+/// Reduces with tests while they show the failure, and then with proofs: an edit can lose a rare input by chance.
+fn shrink(probe: &mut Probe, goal: &Goal, case: Case) -> Result<Case> {
+    let is_miscompile = goal.symptom == Symptom::Miscompile;
+    probe.options.effort = Effort::Test;
+    if is_miscompile {
+        probe.symptom_at_least_effort(&goal.compiler, &case)?;
+    }
+    let (timeout, tests_suffice) = (probe.options.timeout, probe.options.effort == Effort::Test);
+    probe.options.timeout = timeout.min(PROOF_TIME);
+    let mut reduced = reduce(probe, goal, case)?;
+    if is_miscompile && tests_suffice && is_worth_proofs(&reduced) {
+        probe.options.timeout = timeout.min(FINISHING_PROOF_TIME);
+        probe.options.effort = Effort::Prove;
+        reduced = reduce(probe, &Goal { always_proves: true, ..goal.clone() }, reduced)?;
+    }
+    let step = if is_miscompile { right_step(probe, goal, &reduced)? } else { None };
+    probe.options.timeout = timeout;
+    step.map_or(Ok(reduced), |step| shrink(probe, goal, step))
+}
+
+/// Whether the case may have enough left to lose for what proofs cost.
+fn is_worth_proofs(case: &Case) -> bool {
+    let mut insts = case::definitions(&case.module).flat_map(|function| function.instructions());
+    let least = if insts.any(|(_, inst)| case.module.call_has(inst, "convergent")) {
+        16
+    } else if pattern::ingredient(&case.module).is_none() {
+        4
+    } else {
+        0
+    };
+    (least..=48).contains(&case::count_instructions(&case.module))
 }

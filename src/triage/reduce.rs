@@ -3,7 +3,7 @@
 //! Candidates are tried in a fixed order and the first that is shown to fail wins, so the result depends on the case
 //! alone. Each is lighter than the last, so the search ends.
 
-use super::case::Case;
+use super::case::{Case, definitions};
 use super::edit::{self, Position};
 use super::probe::Probe;
 use super::symptom::Symptom;
@@ -27,11 +27,18 @@ pub struct Goal {
     pub control: Option<Compiler>,
     /// Whether each candidate gets a run of its own and the full time to hang in.
     pub careful: bool,
+    /// Whether to go on with proofs where tests show the failure of the case in hand.
+    pub always_proves: bool,
 }
 
 impl Goal {
     pub fn accepts(&self, symptom: &Symptom) -> bool {
         *symptom == self.symptom || (self.loose && symptom.resembles(&self.symptom))
+    }
+
+    fn spares_control(&self, probe: &mut Probe, case: &Case) -> Result<bool> {
+        let symptom = self.control.as_ref().map(|control| probe.symptom(control, case)).transpose()?;
+        Ok(symptom.flatten().is_none() && !probe.is_out_of_time())
     }
 }
 
@@ -44,7 +51,7 @@ pub fn reduce(probe: &mut Probe, goal: &Goal, case: Case) -> Result<Case> {
     let (mut case, mut position) = (case, Position::default());
     while let Some(step) = next_step(probe, goal, &compiler, &case, position)? {
         (position, case) = step;
-        if probe.options.effort == Effort::Prove {
+        if probe.options.effort == Effort::Prove && !goal.always_proves {
             probe.symptom_at_least_effort(&compiler, &case)?;
         }
     }
@@ -81,12 +88,27 @@ fn next_step(
             most = if goal.careful { 1 } else { BATCH_CASES.min(most * 4) };
             continue;
         };
-        let control = goal.control.as_ref().map(|control| probe.symptom(control, &batch[index])).transpose()?;
-        if control.flatten().is_none() && !probe.is_out_of_time() {
+        if goal.spares_control(probe, &batch[index])? {
             return Ok(Some((positions[index], batch.swap_remove(index))));
         }
         positions.drain(..=index);
         batch.drain(..=index);
     }
     Ok(None)
+}
+
+/// A lighter case that the pass itself passes through on its way to the fault.
+pub fn right_step(probe: &mut Probe, goal: &Goal, case: &Case) -> Result<Option<Case>> {
+    if goal.compiler.pipeline.is_back_end() || probe.is_out_of_time() {
+        return Ok(None);
+    }
+    let text = probe.memo.text(("step", &goal.compiler, &case.text), || {
+        let mut steps = edit::halfway(&goal.compiler, case)?;
+        let failing = probe.first_failing(&goal.compiler, &steps, &|symptom| goal.accepts(symptom))?;
+        Ok(failing.map(|(index, _)| steps.swap_remove(index).text).unwrap_or_default())
+    })?;
+    let module = crate::input::parse(text.as_bytes())?;
+    let Some(function) = definitions(&module).next() else { return Ok(None) };
+    let step = Case::new(&module, vec![function.name.clone()]);
+    Ok(goal.spares_control(probe, &step)?.then_some(step))
 }

@@ -93,6 +93,11 @@ fn is_plumbing(name: &str) -> bool {
         || ["main", "optMain", "runPassPipeline", "abort", "raise"].contains(&name)
 }
 
+/// Whether a stack dump goes through LLVM's parser.
+pub fn is_in_reader(stderr: &str) -> bool {
+    stderr.lines().filter_map(frame).flatten().any(|name| name.starts_with("LLParser::"))
+}
+
 /// The pass that a stack dump says was running.
 pub fn running_pass(stderr: &str) -> Option<&str> {
     static RUNNING: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?m)^\d+\.\s+Running pass ['"](.*?)['"] on "#));

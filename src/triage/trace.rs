@@ -33,6 +33,7 @@ pub fn trace(compiler: &Compiler, text: &str, detail: Detail, verify_each: bool)
         Detail::EveryPass => &["-print-module-scope", "-print-before-all"],
     };
     let mut logging = compiler.clone();
+    let verify_each = verify_each && !compiler.args.iter().any(|arg| arg.ends_with("-verify-each"));
     logging.args.extend(flags.iter().copied().chain(verify_each.then_some("-verify-each")).map(String::from));
     let finished = logging.run(text, Limits { stderr: LOG_LIMIT, ..compiler.limits(text) })?;
     let output = failure_of(&finished).is_none().then(|| String::from_utf8_lossy(&finished.stdout).as_ref().into());

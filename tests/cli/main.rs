@@ -4,6 +4,7 @@ mod back_ends;
 mod campaign;
 mod check;
 mod compilers;
+mod formats;
 mod report;
 mod resume;
 mod sandbox;

@@ -72,6 +72,17 @@ fn a_miscompile_in_a_default_pipeline_comes_down_to_one_pass_and_two_casts() {
 }
 
 #[test]
+fn a_witness_names_the_lines_of_the_reduced_files() {
+    let sandbox = Sandbox::new();
+    let kernel = KERNEL.replace("fmul float %in, %in", "call float @sample()");
+    let kernel = kernel.replace("store half %bits, ptr %at", "call void @emit(half %bits)");
+    sandbox.write("a.ll", &format!("{}declare float @sample()\ndeclare void @emit(half)\n{kernel}", "\n".repeat(500)));
+    let (finding, folder) = triage(&sandbox, "--llvm 16 --passes sroa,instcombine");
+    let again = sandbox.run(&format!("check {folder}/src.ll {folder}/tgt.ll --semantics 16 --json")).exits(1);
+    assert_eq!(finding["witness"], again.lines()[0]["witness"]);
+}
+
+#[test]
 fn every_way_to_spell_a_pipeline_leads_to_the_pass() {
     let spellings = [
         "--passes 'cgscc(function(sroa,loop-mssa(licm),instcombine)),globaldce'",
@@ -209,4 +220,41 @@ fn what_does_not_fail_or_cannot_be_read_is_no_finding() {
     sandbox.run("triage . --llvm 22").complains(&["finding.json"]);
     sandbox.write("taken/summary.json", r#"{"format": 1, "settings": {"command": "fuzz"}}"#);
     sandbox.run("triage a.ll --llvm 22 --out taken").complains(&["taken", "fuzz"]);
+}
+
+#[test]
+fn a_crash_on_ill_formed_ir_is_laid_on_the_pass_that_made_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.ll",
+        "target triple = \"amdgcn-amd-amdhsa\"\n\
+         define i8 @f(ptr addrspace(3) %p, i64 %mask, i64 %at) {\n\
+         %flat = addrspacecast ptr addrspace(3) %p to ptr\n\
+         %masked = call ptr @llvm.ptrmask.p0.i64(ptr %flat, i64 %mask)\n\
+         %place = getelementptr i8, ptr %masked, i64 %at\n\
+         %v = load i8, ptr %place\nret i8 %v\n}\n\
+         declare ptr @llvm.ptrmask.p0.i64(ptr, i64)\n",
+    );
+    let (finding, _) = triage(&sandbox, "--llvm 16 --passes infer-address-spaces,instcombine");
+    assert_eq!([&finding["verdict"], &finding["pass"]], ["crash", "infer-address-spaces"]);
+}
+
+#[test]
+fn a_crash_before_any_pass_is_laid_on_the_reader() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", sandbox.run("gen --seed 1 --count 20 --profile named-struct --llvm 16").exits(0).stdout);
+    assert_eq!(triage(&sandbox, "--llvm 16 --passes gvn").0["pass"], "reader");
+}
+
+#[test]
+fn a_bug_reached_through_a_right_rewrite_is_reduced_past_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.ll",
+        "define half @g(float %x) {\n%n = fneg float %x\n%m = call ninf float @llvm.maximum.f32(float %x, float %n)\n\
+         %t = fptrunc float %m to half\nret half %t\n}\ndeclare float @llvm.maximum.f32(float, float)",
+    );
+    let (_, folder) = triage(&sandbox, "--llvm 16 --passes instcombine");
+    let reduced = sandbox.read(&format!("{folder}/src.ll"));
+    assert!(reduced.contains("call ninf float @llvm.fabs.f32") && !reduced.contains("maximum"), "{reduced}");
 }

@@ -8,8 +8,11 @@ mod decoration;
 mod draft;
 mod globals;
 mod lanes;
+mod steps;
 mod values;
 mod window;
+
+pub use steps::halfway;
 
 use super::case::{Case, definitions};
 use draft::Draft;
