@@ -285,6 +285,10 @@ impl Machine<'_, '_> {
     }
 
     fn choose(&mut self, topic: Topic, about: &[Term], width: u32) -> Term {
+        // Each use of the result draws the `undef` anew, so a witness must stand even if it chooses anew as well.
+        if self.reads_strictly() && about.iter().any(|&term| self.g.has_undef(term)) {
+            return self.undef_bits(width);
+        }
         let terms = std::array::from_fn(|index| about.get(index).copied().unwrap_or(FALSE));
         let (g, side, key) = (self.g, self.side, (topic, terms));
         // LLVM takes an instruction on uniform operands to be uniform, so no witness rests on lanes choosing apart.

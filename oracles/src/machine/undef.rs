@@ -27,7 +27,7 @@ impl Machine<'_, '_> {
         Scalar { block, ..Scalar::defined(self.undef_bits(kind.width())) }
     }
 
-    fn undef_bits(&mut self, width: u32) -> Term {
+    pub(super) fn undef_bits(&mut self, width: u32) -> Term {
         self.stage.choices.own(self.side, self.g.undef(width))
     }
 

@@ -970,3 +970,13 @@ define void @f() {
   tail call void @h()
   ret void
 }
+
+;; pair nan-bits-of-undef-are-chosen-at-each-use
+define half @f() {
+  %v = fsub half undef, 0.0
+  ret half %v
+}
+;; becomes
+define half @f() {
+  ret half undef
+}

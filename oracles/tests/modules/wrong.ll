@@ -2100,3 +2100,13 @@ define <2 x i8> @f() {
 define <2 x i8> @f() {
   ret <2 x i8> <i8 0, i8 1>
 }
+
+;; pair extended-undef-is-not-every-value
+define float @f() {
+  %v = fpext bfloat undef to float
+  ret float %v
+}
+;; becomes
+define float @f() {
+  ret float undef
+}
