@@ -980,3 +980,34 @@ define half @f() {
 define half @f() {
   ret half undef
 }
+
+;; pair noundef-covers-range-metadata
+declare noundef i8 @g()
+define i8 @f() {
+  %v = call i8 @g(), !range !{i8 0, i8 4}
+  %w = freeze i8 %v
+  ret i8 %w
+}
+;; becomes
+declare noundef i8 @g()
+define i8 @f() {
+  %v = call i8 @g(), !range !{i8 0, i8 4}
+  ret i8 %v
+}
+
+;; pair noundef-of-a-definition-covers-the-range-of-its-call
+declare i8 @g()
+define internal noundef i8 @h() {
+  %v = call i8 @g()
+  ret i8 %v
+}
+define void @f() {
+  %v = call range(i8 0, 4) i8 @h()
+  ret void
+}
+;; becomes
+declare i8 @g()
+define void @f() {
+  %v = call noundef range(i8 0, 4) i8 @g()
+  ret void
+}

@@ -2110,3 +2110,16 @@ define float @f() {
 define float @f() {
   ret float undef
 }
+
+;; pair range-metadata-added-under-noundef
+declare noundef i8 @g()
+define void @f() {
+  %v = call i8 @g()
+  ret void
+}
+;; becomes
+declare noundef i8 @g()
+define void @f() {
+  %v = call i8 @g(), !range !{i8 0, i8 4}
+  ret void
+}

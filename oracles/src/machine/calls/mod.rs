@@ -75,8 +75,10 @@ impl<'a> Machine<'_, 'a> {
         };
         self.line = inst.line;
         let kinds = self.kinds(&inst.ty)?;
+        // LLVM also reads a definition's `noundef` as a promise about what the call's own attributes make of the result.
+        let promiser = declaration.or(followed.filter(|_| self.reads_strictly()));
         let attrs: Vec<&Attrs> =
-            [&call.result_attrs].into_iter().chain(declaration.map(|callee| &callee.result_attrs)).collect();
+            [&call.result_attrs].into_iter().chain(promiser.map(|callee| &callee.result_attrs)).collect();
         for lane in self.active_lanes() {
             self.lane = lane;
             let mut result = std::mem::take(&mut results[lane]);
@@ -89,8 +91,8 @@ impl<'a> Machine<'_, 'a> {
             {
                 result = self.apply_fast_math(inst.flags, &inst.ty, result)?;
             }
-            let result = self.apply_attributes(&attrs, &kinds, result)?;
-            results[lane] = self.apply_value_metadata(inst, result)?;
+            let result = self.apply_value_metadata(inst, result)?;
+            results[lane] = self.apply_attributes(&attrs, &kinds, result)?;
             if call.attrs.has("noreturn") {
                 self.undefined_if(TRUE, "a return from a `noreturn` call");
             }
