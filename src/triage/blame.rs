@@ -97,7 +97,11 @@ fn breaker_before_crash(probe: &mut Probe, whole: &Blame) -> Result<Option<Blame
 
 fn guilty_step<'a>(probe: &mut Probe, whole: &Blame, steps: &'a [Step]) -> Option<&'a Step> {
     if !matches!(whole.symptom, Symptom::Miscompile | Symptom::IllFormed(crate::finding::Kind::InvalidIr, _)) {
-        return steps.last().filter(|step| step.after.is_none());
+        let died = steps.last().filter(|step| step.after.is_none())?;
+        // LLVM does not verify after a pass that has invalidated its loop, so the next pass may only have met the damage.
+        let has_sound_input = |step: &&Step| crate::input::parse(step.before.as_bytes()).is_ok();
+        let is_ill_formed = matches!(whole.symptom, Symptom::IllFormed(..));
+        return is_ill_formed.then(|| steps.iter().rfind(has_sound_input)).flatten().or(Some(died));
     }
     let mut open: Vec<_> = steps.iter().collect();
     let mut passing_fault = None;

@@ -258,3 +258,20 @@ fn a_bug_reached_through_a_right_rewrite_is_reduced_past_it() {
     let reduced = sandbox.read(&format!("{folder}/src.ll"));
     assert!(reduced.contains("call ninf float @llvm.fabs.f32") && !reduced.contains("maximum"), "{reduced}");
 }
+
+#[test]
+fn ill_formed_ir_is_laid_on_a_pass_that_llvm_did_not_verify_after() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.ll",
+        "declare void @lanes() convergent\n\
+         define void @f(i1 %leave, i1 %again) convergent {\n\
+         %outer = call token @llvm.experimental.convergence.entry()\nbr label %head\n\
+         head:\n%inner = call token @llvm.experimental.convergence.loop() [\"convergencectrl\"(token %outer)]\n\
+         br i1 %leave, label %early, label %latch\n\
+         early:\ncall void @lanes() [\"convergencectrl\"(token %inner)]\nret void\n\
+         latch:\nbr i1 %again, label %head, label %exit\nexit:\nret void\n}\n",
+    );
+    let (finding, _) = triage(&sandbox, "--llvm 22 --passes loop-mssa(loop-instsimplify,simple-loop-unswitch)");
+    assert_eq!(finding["pass"], "simple-loop-unswitch");
+}
