@@ -76,7 +76,7 @@ fn a_witness_names_the_lines_of_the_reduced_files() {
     let sandbox = Sandbox::new();
     let kernel = KERNEL.replace("fmul float %in, %in", "call float @sample()");
     let kernel = kernel.replace("store half %bits, ptr %at", "call void @emit(half %bits)");
-    sandbox.write("a.ll", &format!("{}declare float @sample()\ndeclare void @emit(half)\n{kernel}", "\n".repeat(500)));
+    sandbox.write("a.ll", format!("{}declare float @sample()\ndeclare void @emit(half)\n{kernel}", "\n".repeat(500)));
     let (finding, folder) = triage(&sandbox, "--llvm 16 --passes sroa,instcombine");
     let again = sandbox.run(&format!("check {folder}/src.ll {folder}/tgt.ll --semantics 16 --json")).exits(1);
     assert_eq!(finding["witness"], again.lines()[0]["witness"]);

@@ -120,7 +120,7 @@ impl<'a> Machine<'_, 'a> {
             let by_metadata = self.metadata_forbids_overlap(earlier, &promise, on_stack);
             let must_not_overlap = if by_metadata { TRUE } else { self.parameters_forbid_overlap(earlier, &promise) };
             // LLVM speculates loads with no regard for the `noalias` parameters that it was given.
-            let may_be_speculated = !by_metadata && !(earlier.is_write && promise.is_write);
+            let may_be_speculated = !(by_metadata || earlier.is_write && promise.is_write);
             if must_not_overlap != FALSE {
                 let overlaps =
                     accesses.iter().map(|other| (other, access.overlaps(g, other))).filter(|pair| pair.1 != FALSE);
