@@ -54,15 +54,17 @@ impl Hit<'_> {
     /// The hit as it was met, for when triage cannot handle it.
     fn untriaged(&self) -> Result<Dossier> {
         let Attempt { outcome, part, name, .. } = self.attempt;
-        let is_shared = self.control.is_some_and(|control| control.outcome.kind() == outcome.kind());
+        let origin = untriaged_origin(self.origins, outcome.kind(), self.control.map(|control| control.outcome.kind()));
         let target = part.compiled.output(*name);
-        Dossier::untriaged(
-            &self.attempt.hit(self.control),
-            outcome,
-            target.as_deref(),
-            self.origins[usize::from(is_shared)],
-        )
+        Dossier::untriaged(&self.attempt.hit(self.control), outcome, target.as_deref(), origin)
     }
+}
+
+/// Triage fails where a miscompile is hard to show again. There, a patched build that was only tested is no sign of a fix.
+fn untriaged_origin([own, shared]: [Origin; 2], kind: VerdictKind, control: Option<VerdictKind>) -> Origin {
+    let is_unconfirmed =
+        own == Origin::Fixed && kind == VerdictKind::Miscompile && control == Some(VerdictKind::Tested);
+    if is_unconfirmed || control == Some(kind) { shared } else { own }
 }
 
 /// Finds each hit its finding, and saves the findings that are new.
@@ -117,5 +119,21 @@ impl Filer {
         }
         let dossier = self.triage.document(oracle, diagnosis, origin, FINISHING_TIME).ok()?;
         Some((dossier.finding.id.clone(), cause, Some(dossier)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use {Origin::*, VerdictKind::*};
+
+    #[test]
+    fn testing_alone_confirms_no_fix_of_an_untriaged_miscompile() {
+        let in_stock = |kind, patched| untriaged_origin([Fixed, Existing], kind, Some(patched));
+        assert_eq!(in_stock(Miscompile, Tested), Existing);
+        assert_eq!(in_stock(Miscompile, Miscompile), Existing);
+        assert_eq!(in_stock(Miscompile, Proved), Fixed);
+        assert_eq!(in_stock(Crash, Tested), Fixed);
+        assert_eq!(untriaged_origin([Introduced, Exposed], Miscompile, Some(Tested)), Introduced);
     }
 }
