@@ -79,6 +79,11 @@ impl Compiler {
         Self { pipeline, ..self.clone() }
     }
 
+    /// Whether this is LLVM's optimizer, and neither the Rust passes nor a back end.
+    pub fn runs_opt(&self) -> bool {
+        !self.toolchain.is_rust() && !self.pipeline.is_back_end()
+    }
+
     /// An error means that the compiler could not be run at all.
     pub fn compile(&self, module: &Module) -> Result<Compiled> {
         if self.toolchain.is_rust() && !self.isolated {

@@ -71,8 +71,7 @@ impl Triage {
             files.extend(backend::spirv_text(compiler, &case.module)?.map(|text| ("tgt.spvasm".into(), text)));
         }
 
-        let has_log =
-            !compiler.toolchain.is_rust() && !compiler.pipeline.is_back_end() && goal.symptom != Symptom::Hang;
+        let has_log = compiler.runs_opt() && goal.symptom != Symptom::Hang;
         finding.pass_class = match &diagnosis.class {
             None if has_log && cause.pass.as_ref().is_some_and(|pass| pass != blame::READER) => {
                 blame::class_of(compiler, case)?

@@ -38,7 +38,7 @@ pub fn forwarding(probe: &mut Probe, goal: &Goal, case: &Case) -> Result<Option<
 
 /// Whether a case with this pattern hinges on an address that only alias analysis reads, and is compiled right without it.
 pub fn misleads_alias_analysis(probe: &mut Probe, goal: &Goal, case: &Case, pattern: &str) -> Result<bool> {
-    if pattern != pattern::MASKED_ADDRESS || !runs_opt(&goal.compiler) {
+    if pattern != pattern::MASKED_ADDRESS || !goal.compiler.runs_opt() {
         return Ok(false);
     }
     let mut blind = goal.compiler.clone();
@@ -48,17 +48,13 @@ pub fn misleads_alias_analysis(probe: &mut Probe, goal: &Goal, case: &Case, patt
 }
 
 fn carrier(probe: &mut Probe, goal: &Goal, case: &Case, pass: &'static str) -> Result<Option<Carrier>> {
-    if !runs_opt(&goal.compiler) {
+    if !goal.compiler.runs_opt() {
         return Ok(None);
     }
     let alone = |compiler: &Compiler| compiler.with_pipeline(Pipeline::new(pass));
     let goal = Goal { compiler: alone(&goal.compiler), control: goal.control.as_ref().map(alone), ..goal.clone() };
     let symptom = probe.symptom(&goal.compiler, case)?;
     Ok(symptom.is_some_and(|symptom| goal.accepts(&symptom)).then_some(Carrier { pass, goal }))
-}
-
-fn runs_opt(compiler: &Compiler) -> bool {
-    !compiler.toolchain.is_rust() && !compiler.pipeline.is_back_end()
 }
 
 #[cfg(test)]
