@@ -1,12 +1,13 @@
 //! Lays a failure of a whole module on the functions that cause it, so that the others can still be judged.
 
-use super::judge_compiled;
+use super::{judge_compiled, visible_names};
 use crate::compiler::{Compiled, Compiler};
 use crate::outcome::{Failure, FailureKind, Outcome};
 use anyhow::Result;
 use lockstep_ir::{Module, Name};
 use lockstep_oracles::{Options, Oracle};
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 /// Some functions of a module, and what the compiler made of them.
 pub struct Part<'a> {
@@ -17,6 +18,12 @@ pub struct Part<'a> {
 }
 
 impl Part<'_> {
+    /// Compiles these functions of `module` without the others.
+    fn extracted(compiler: &Compiler, module: &Module, functions: Vec<Name>) -> Result<Self> {
+        let source = module.extract(&functions);
+        Ok(Self { compiled: compiler.compile(&source)?, functions, source: Cow::Owned(source) })
+    }
+
     /// None if the compiler dropped the function and was free to.
     pub fn judge(&self, name: &Name, oracle: &mut Oracle, options: &Options) -> Option<Outcome> {
         judge_compiled(&self.source, &self.compiled, name, oracle, options)
@@ -29,10 +36,18 @@ impl Part<'_> {
     fn hung(&self) -> bool {
         self.failure().is_some_and(|failure| failure.kind == FailureKind::Hang)
     }
+
+    /// Whether the failure is one that a module can have for its size alone.
+    fn may_be_too_large(&self) -> bool {
+        let ran_out =
+            |failure: &Failure| failure.kind == FailureKind::Unsupported || failure.message.contains("out of memory");
+        self.hung() || self.failure().is_some_and(ran_out)
+    }
 }
 
 /// Compiles `module`, in one run if that works. Each of `functions` is in one of the parts, and a part that failed
-/// answers for at most one of them, unless the compiler refuses everything.
+/// answers for at most one of them, unless the compiler refuses everything. None answers for a failure that the
+/// module's other functions cause by themselves.
 ///
 /// Every hang costs its timeout. Once `max_hangs` are narrowed, functions that hang together with others are left out.
 pub fn compile_apart<'a>(
@@ -49,10 +64,28 @@ pub fn compile_apart<'a>(
     }
     let hasty = Compiler { timeout: compiler.timeout / 10, ..compiler.clone() };
     let mut search = Search { compiler, hasty, hangs_left: max_hangs, parts: Vec::new() };
-    search.settle(whole)?;
+    search.settle(without_failures_of_others(compiler, whole)?)?;
     let mut parts = search.parts;
     parts.sort_by_key(|part| part.functions.first().and_then(|name| module.functions.get_index_of(name)));
     Ok(parts)
+}
+
+/// `whole`, or its functions alone if it failed and the rest of its module has no part in that.
+fn without_failures_of_others<'a>(compiler: &Compiler, whole: Part<'a>) -> Result<Part<'a>> {
+    if whole.failure().is_none() || whole.functions.is_empty() {
+        return Ok(whole);
+    }
+    let asked: HashSet<_> = whole.functions.iter().collect();
+    let mut others = visible_names(&whole.source);
+    others.retain(|name| !asked.contains(name));
+    if others.is_empty() {
+        return Ok(whole);
+    }
+    let own = Part::extracted(compiler, &whole.source, whole.functions.clone())?;
+    let needs_both = own.failure().is_none()
+        && !whole.may_be_too_large()
+        && Part::extracted(compiler, &whole.source, others)?.failure().is_none();
+    Ok(if needs_both { whole } else { own })
 }
 
 struct Search<'a, 'c> {
@@ -68,9 +101,7 @@ impl<'a> Search<'a, '_> {
         // One function's use of a new extension must not keep the validator from the others.
         if part.functions.len() > 1 && matches!(&part.compiled, Compiled::Spirv(spirv) if !spirv.validated) {
             for name in &part.functions {
-                let source = part.source.extract([name]);
-                let compiled = self.compiler.compile(&source)?;
-                self.settle(Part { functions: vec![name.clone()], source: Cow::Owned(source), compiled })?;
+                self.settle(Part::extracted(self.compiler, &part.source, vec![name.clone()])?)?;
             }
             return Ok(());
         }
@@ -86,17 +117,13 @@ impl<'a> Search<'a, '_> {
             if hung && self.hangs_left == 0 && patient {
                 continue;
             }
-            let source = part.source.extract(&group);
-            let compiled = if patient { self.compiler } else { &self.hasty }.compile(&source)?;
-            let smaller = Part { functions: group, source: Cow::Owned(source), compiled };
+            let smaller = Part::extracted(if patient { self.compiler } else { &self.hasty }, &part.source, group)?;
             if !smaller.hung() || self.hangs_left > 0 {
                 self.settle(smaller)?;
             }
         }
-        // A module can be too much for the time or the memory although nothing is wrong with it. Any other failure
-        // that no group shows alone needs them together, and goes to the first function.
-        let excused = hung || failure.kind == FailureKind::Unsupported || failure.message.contains("out of memory");
-        if !excused && self.parts[first..].iter().all(|smaller| smaller.failure().is_none()) {
+        // A failure that no group shows alone needs them together, and goes to the first function.
+        if !part.may_be_too_large() && self.parts[first..].iter().all(|smaller| smaller.failure().is_none()) {
             part.functions = vec![self.parts[first].functions.remove(0)];
             self.parts.retain(|smaller| !smaller.functions.is_empty());
             self.parts.push(part);

@@ -108,6 +108,19 @@ fn output_that_the_verifier_rejects_is_laid_on_the_pass_that_made_it() {
     assert_eq!([lit_passes(&sandbox, &folder, 16), lit_passes(&sandbox, &folder, 22)], [false, true]);
 }
 
+#[test]
+fn a_chosen_function_answers_only_for_failures_that_it_has_a_part_in() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", function("a", "add i8 %x, %y") + &function("b", "udiv i8 %x, %y"));
+    let triage_a = |fault: &str| {
+        sandbox.mock("opt", &format!("{fault} && kill -SEGV $$"));
+        sandbox.run("triage a.ll --function a --llvm ./opt --passes any --out out")
+    };
+    triage_a("has udiv").exits(0);
+    triage_a("has add").exits(1);
+    triage_a("has udiv && has add").exits(1);
+}
+
 const MIXED: &str = "\
 define i8 @mixed(i8 %x, i8 %y) {
   %a = add nsw i8 %x, 3
