@@ -34,9 +34,8 @@ pub fn hits<'a>(attempts: &'a [Attempt<'a>]) -> Vec<Hit<'a>> {
         hits.push(Hit { attempt: patched, control: Some(stock), origins: [Origin::Introduced, shared] });
     }
     if stock_fails {
-        let kinds = (stock.outcome.kind(), patched.outcome.kind());
-        let own =
-            if kinds == (VerdictKind::Miscompile, VerdictKind::Unsupported) { Origin::Existing } else { Origin::Fixed };
+        let is_fixed = shows_fix(stock.outcome.kind(), patched.outcome.kind(), true);
+        let own = if is_fixed { Origin::Fixed } else { Origin::Existing };
         hits.push(Hit { attempt: stock, control: Some(patched), origins: [own, Origin::Existing] });
     }
     hits
@@ -60,10 +59,18 @@ impl Hit<'_> {
     }
 }
 
-/// Triage fails where a miscompile is hard to show again. There, a patched build that was only tested is no sign of a fix.
+/// Whether the patched build's verdict tells that a failure of stock may be gone. Triage fails where a miscompile is hard
+/// to show again, so there, testing alone does not.
+fn shows_fix(stock: VerdictKind, patched: VerdictKind, is_triaged: bool) -> bool {
+    match (stock, patched) {
+        (VerdictKind::Miscompile, VerdictKind::Unsupported) => false,
+        (VerdictKind::Miscompile, VerdictKind::Tested) => is_triaged,
+        _ => true,
+    }
+}
+
 fn untriaged_origin([own, shared]: [Origin; 2], kind: VerdictKind, control: Option<VerdictKind>) -> Origin {
-    let is_unconfirmed =
-        own == Origin::Fixed && kind == VerdictKind::Miscompile && control == Some(VerdictKind::Tested);
+    let is_unconfirmed = own == Origin::Fixed && control.is_some_and(|patched| !shows_fix(kind, patched, false));
     if is_unconfirmed || control == Some(kind) { shared } else { own }
 }
 
@@ -106,7 +113,11 @@ impl Filer {
 
     fn diagnose(&self, hit: &Hit, oracle: &mut Oracle) -> Option<(Diagnosis, Origin)> {
         let diagnosis = self.triage.diagnose(oracle, &hit.attempt.hit(hit.control), TRIAGE_TIME).ok()??;
-        let origin = hit.origins[usize::from(diagnosis.exposed)];
+        let mut origin = hit.origins[usize::from(diagnosis.exposed)];
+        // A campaign's short proofs can miss that stock fails on this very input, and then the patch exposed nothing.
+        if origin == Origin::Exposed && self.triage.confirms(oracle, &hit.control?.hit(None), TRIAGE_TIME).ok()? {
+            origin = Origin::Existing;
+        }
         Some((diagnosis, origin))
     }
 
@@ -125,7 +136,43 @@ impl Filer {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::campaign::attempt::Side;
+    use crate::campaign::protocol::Request;
+    use crate::compiler::{Compiler, Pipeline};
+    use crate::outcome::FailureKind;
+    use crate::toolchain::Toolchain;
     use {Origin::*, VerdictKind::*};
+
+    /// Once the slot is gone, LLVM 16 folds the two casts wrongly.
+    const CASTS_THROUGH_A_SLOT: &str = "define half @f(float %x) {
+        %slot = alloca bfloat
+        %short = fptrunc float %x to bfloat
+        store bfloat %short, ptr %slot
+        br label %next
+      next:
+        %bits = load half, ptr %slot
+        ret half %bits
+    }";
+
+    /// The origin of that miscompile beside a stock side that runs these passes, and on which the oracle gave up.
+    fn origin_beside_undecided(stock_passes: &str) -> Origin {
+        let module = lockstep_ir::read(CASTS_THROUGH_A_SLOT.as_bytes()).unwrap();
+        let (names, mut oracle) = (crate::check::visible_names(&module), Oracle::default());
+        let compilers = [stock_passes, "sroa,instcombine"]
+            .map(|passes| Compiler::new(Toolchain::find("16").unwrap(), Pipeline::new(passes)));
+        let sides = compilers.each_ref().map(|side| Side::compile(side, &module, &names, &Request::default()).unwrap());
+        let name = names.first();
+        let mut attempts =
+            sides.each_ref().map(|side| Attempt::test(side, side.part(name).unwrap(), name, &mut oracle).unwrap());
+        attempts[0].outcome = Outcome::failed(FailureKind::Unsupported, "undecided");
+        Filer::new().diagnose(&hits(&attempts)[0], &mut oracle).unwrap().1
+    }
+
+    #[test]
+    fn a_bug_is_exposed_only_where_stock_gets_the_whole_input_right() {
+        assert_eq!(origin_beside_undecided("sroa"), Exposed);
+        assert_eq!(origin_beside_undecided("sroa,instcombine"), Existing);
+    }
 
     #[test]
     fn testing_alone_confirms_no_fix_of_an_untriaged_miscompile() {

@@ -179,6 +179,11 @@ impl Triage {
         }))
     }
 
+    /// Whether the hit fails by itself, given the effort that triage gives a hit.
+    pub fn confirms(&self, oracle: &mut Oracle, hit: &Hit, budget: Duration) -> Result<bool> {
+        Ok(confirm(&mut self.probe(oracle, hit.options, budget), hit)?.is_some())
+    }
+
     fn probe<'a>(&'a self, oracle: &'a mut Oracle, options: &Options, budget: Duration) -> Probe<'a> {
         // A campaign's short timeout would make the cause depend on the machine's load.
         let options = Options { timeout: options.timeout.max(Options::default().timeout), ..options.clone() };
