@@ -5,12 +5,12 @@ use super::build::Builder;
 use super::source::read_text;
 use super::stack::Stack;
 use crate::check::judge_module;
-use crate::compiler::{Compiled, Compiler};
+use crate::compiler::{Compiled, Compiler, failure_of};
 use crate::finding::{self, Finding, Kind, Origin};
 use crate::outcome::VerdictKind;
 use crate::report::{folder, markdown};
 use crate::toolchain::Toolchain;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use lockstep_oracles::Oracle;
 use std::path::Path;
 
@@ -49,10 +49,13 @@ fn responsible(job: &Job, builder: &Builder, patches: usize, finding: &Finding, 
     let module = crate::input::load(&folder.join(file), None)?;
     let options = job.oracle.options(Some(&job.compiler.toolchain));
     let mut oracle = Oracle::default();
-    let fails = |depth: usize| {
+    let compiler_at = |depth: usize| -> Result<Compiler> {
         let toolchain = Toolchain::at(&builder.build(&[depth])?[0].join("bin/opt"))?;
         let (pipeline, args) = (invocation.passes.parse()?, invocation.args.clone());
-        let compiler = Compiler { toolchain, pipeline, args, ..job.compiler.clone() };
+        Ok(Compiler { toolchain, pipeline, args, ..job.compiler.clone() })
+    };
+    let fails = |depth: usize| {
+        let compiler = compiler_at(depth)?;
         let is_wanted = |kind: VerdictKind| kind.to_string() == finding.cause.verdict.to_string();
         if let (Compiled::Failed(failure), true) =
             (compiler.compile(&module)?, finding.cause.verdict != Kind::Miscompile)
@@ -63,38 +66,74 @@ fn responsible(job: &Job, builder: &Builder, patches: usize, finding: &Finding, 
             .iter()
             .any(|(_, outcome)| is_wanted(outcome.kind())))
     };
-    bisect(patches, finding.origin == Origin::Fixed, fails)
+    if let Some(patch) = verdict_change(patches, finding.origin == Origin::Fixed, fails)? {
+        return Ok(patch);
+    }
+    // Another bug may fail the other end too, or a proof may run out of time. The output still tells the builds apart.
+    let text = module.to_string();
+    let output = |depth: usize| {
+        let compiler = compiler_at(depth)?;
+        let finished = compiler.run(&text, compiler.limits(&text))?;
+        Ok(failure_of(&finished).map_or(Ok(finished.stdout), |failure| Err(failure.kind)))
+    };
+    sole_change(patches, output)?.context("its input fails alike on both builds, and no one patch changes its output")
 }
 
-/// The index of a patch before which `fails` is as on the stock side, and after which it is not.
-fn bisect(patches: usize, stock_fails: bool, mut fails: impl FnMut(usize) -> Result<bool>) -> Result<usize> {
+/// The index of a patch before which `fails` is as on the stock side, and after which it is not. None if the ends of
+/// the stack do not differ so.
+fn verdict_change(
+    patches: usize,
+    stock_fails: bool,
+    mut fails: impl FnMut(usize) -> Result<bool>,
+) -> Result<Option<usize>> {
+    if fails(0)? != stock_fails || fails(patches)? == stock_fails {
+        return Ok(None);
+    }
+    bisect(patches, |depth| Ok(fails(depth)? == stock_fails)).map(Some)
+}
+
+/// The index of the patch that by itself turns the stock build's output into the whole stack's, if one does.
+fn sole_change<T: PartialEq>(patches: usize, mut output: impl FnMut(usize) -> Result<T>) -> Result<Option<usize>> {
+    let (stock, patched) = (output(0)?, output(patches)?);
+    if stock == patched {
+        return Ok(None);
+    }
+    let patch = bisect(patches, |depth| Ok(output(depth)? == stock))?;
+    Ok((output(patch + 1)? == patched).then_some(patch))
+}
+
+/// A depth that is like stock while the next is not, given that the whole stack is not.
+fn bisect(patches: usize, mut is_like_stock: impl FnMut(usize) -> Result<bool>) -> Result<usize> {
     let (mut before, mut after) = (0, patches);
-    anyhow::ensure!(
-        fails(before)? == stock_fails && fails(after)? != stock_fails,
-        "its input does not tell the stock build from the patched one"
-    );
     while after - before > 1 {
         let middle = before.midpoint(after);
-        *(if fails(middle)? == stock_fails { &mut before } else { &mut after }) = middle;
+        *(if is_like_stock(middle)? { &mut before } else { &mut after }) = middle;
     }
     Ok(before)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::bisect;
+    use super::{sole_change, verdict_change};
 
     #[test]
     fn finds_the_patch_that_breaks_or_fixes() {
         for culprit in 0..7 {
-            assert_eq!(bisect(7, false, |depth| Ok(depth > culprit)).unwrap(), culprit);
-            assert_eq!(bisect(7, true, |depth| Ok(depth <= culprit)).unwrap(), culprit);
+            assert_eq!(verdict_change(7, false, |depth| Ok(depth > culprit)).unwrap(), Some(culprit));
+            assert_eq!(verdict_change(7, true, |depth| Ok(depth <= culprit)).unwrap(), Some(culprit));
         }
     }
 
     #[test]
-    fn blames_no_patch_for_what_does_not_reproduce() {
-        assert!(bisect(4, false, |_| Ok(false)).is_err());
-        assert!(bisect(4, false, |_| Ok(true)).is_err());
+    fn verdicts_that_agree_at_both_ends_blame_no_patch() {
+        assert_eq!(verdict_change(4, false, |_| Ok(false)).unwrap(), None);
+        assert_eq!(verdict_change(4, false, |_| Ok(true)).unwrap(), None);
+    }
+
+    #[test]
+    fn output_blames_a_patch_only_if_it_makes_the_whole_difference() {
+        let blamed = |outputs: &str| sole_change(outputs.len() - 1, |depth| Ok(outputs.as_bytes()[depth])).unwrap();
+        assert_eq!(["abbbb", "aaabb", "aaaab"].map(blamed), [Some(0), Some(2), Some(3)]);
+        assert_eq!(["aaaaa", "abbba", "abbcc"].map(blamed), [None; 3]);
     }
 }
