@@ -70,7 +70,7 @@ pub fn interpret(
     let picks = match search.falsify(
         &g,
         g.not(run.is_undefined(&g)),
-        Budget { deadline: Instant::now() + options.timeout, is_patient: true },
+        Budget { deadline: Instant::now() + options.timeout, is_patient: true, shuns_heavy: false },
     ) {
         Decision::Fails(chosen) => {
             chosen.iter().map(|(&variable, value)| (variable, g.constant(g.width(variable), value))).collect()

@@ -92,6 +92,7 @@ pub fn judge(scene: &Scene, prover: &mut Prover, started: Instant) -> Verdict {
         budget: Budget {
             deadline: started + scene.options.timeout.min(Duration::from_secs(1 << 30)),
             is_patient: scene.options.effort == Effort::Prove,
+            shuns_heavy: false,
         },
         samples: Samples::new(&palette, 0..allowance.samples),
         allowance,

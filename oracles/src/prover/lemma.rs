@@ -141,7 +141,7 @@ impl LemmaCache {
     pub fn decide(&mut self, lemma: &Lemma, search: &mut Search, budget: Budget) -> Decision {
         let (shape, allowed) = (lemma.shape(), budget.remaining());
         match self.decisions.get(&shape) {
-            Some((Decision::Unknown, _, true)) if !search.shuns_heavy => {}
+            Some((Decision::Unknown, _, true)) if !budget.shuns_heavy => {}
             Some((Decision::Unknown, tried, _)) if allowed > tried.mul_f32(1.5) => {}
             Some((decision, ..)) => return decision.clone(),
             None => {}
@@ -158,7 +158,7 @@ impl LemmaCache {
         if self.nodes > MOST_CACHED_NODES {
             *self = Self::default();
         }
-        self.decisions.insert(shape, (decision.clone(), allowed, search.shuns_heavy));
+        self.decisions.insert(shape, (decision.clone(), allowed, budget.shuns_heavy));
         decision
     }
 }

@@ -126,10 +126,7 @@ impl Prover {
         if budget.is_spent() {
             return Decision::Unknown;
         }
-        self.search.shuns_heavy = true;
-        let decision = self.cache.decide(lemma, &mut self.search, budget.share(0.3));
-        self.search.shuns_heavy = false;
-        decision
+        self.cache.decide(lemma, &mut self.search, Budget { shuns_heavy: true, ..budget.share(0.3) })
     }
 
     /// Inputs are functions, which the lemma is told only where a counterexample has ignored it.

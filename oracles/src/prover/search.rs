@@ -39,6 +39,8 @@ pub struct Budget {
     pub deadline: Instant,
     /// Whether to go on where a search could take more than milliseconds.
     pub is_patient: bool,
+    /// Whether to give up on a formula rather than build its heavy operations as circuits.
+    pub shuns_heavy: bool,
 }
 
 /// That for all values of the other variables, some values of the pickable ones make the goal true.
@@ -54,8 +56,6 @@ pub struct Problem<'p> {
 #[derive(Default)]
 pub struct Search {
     solver: Solver,
-    /// Whether to give up on a formula rather than build its heavy operations as circuits.
-    pub(super) shuns_heavy: bool,
 }
 
 impl Budget {
@@ -175,7 +175,7 @@ impl Search {
             && let Decision::Holds = self.falsify(
                 g,
                 without_heavy_operations(g, goal, &cone),
-                budget.share(if self.shuns_heavy { 0.7 } else { 0.3 }),
+                budget.share(if budget.shuns_heavy { 0.7 } else { 0.3 }),
             )
         {
             return Decision::Holds;
@@ -199,7 +199,7 @@ impl Search {
             }
             return Decision::Holds;
         }
-        if is_heavy && self.shuns_heavy {
+        if is_heavy && budget.shuns_heavy {
             return Decision::Unknown;
         }
         let formula = g.not(goal);
