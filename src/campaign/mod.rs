@@ -144,7 +144,7 @@ impl Campaign {
             Ok(report.judgements)
         };
         let time_left = self.deadline.map(|deadline| deadline.saturating_duration_since(started));
-        let request = Request { filing: Filing::Save(self.out.clone()), time_left, ..self.request(batch) };
+        let request = Request { filing: Some(Filing::Save(self.out.clone())), time_left, ..self.request(batch) };
         self.supervise(request).and_then(record).inspect_err(|_| self.stop())
     }
 
@@ -155,7 +155,7 @@ impl Campaign {
 
     /// As [`Self::probe`], with the id that each finding would have.
     pub fn identify(&self, batch: &Batch) -> Result<Vec<Judgement>> {
-        Ok(self.supervise(Request { filing: Filing::Identify, ..self.request(batch) })?.judgements)
+        Ok(self.supervise(Request { filing: Some(Filing::Identify), ..self.request(batch) })?.judgements)
     }
 
     /// Writes the final state. Change the summary through [`Self::folder`] first.

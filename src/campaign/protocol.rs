@@ -30,7 +30,8 @@ pub struct Request {
     pub oracle: OracleArgs,
     pub prove: u8,
     pub keep_outputs: bool,
-    pub filing: Filing,
+    /// None leaves failures at their verdict.
+    pub filing: Option<Filing>,
     /// The percentage of the time past which look-alikes of a finding are not triaged.
     pub triage_share: u8,
     /// After this, the worker may leave tasks undone.
@@ -42,10 +43,8 @@ pub struct Request {
 }
 
 /// What becomes of a function that fails.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub enum Filing {
-    #[default]
-    Nothing,
     /// It is triaged as far as its finding's id.
     Identify,
     /// Its finding is saved in this output folder.

@@ -90,11 +90,11 @@ impl Worker {
             reason: reason(&last.outcome),
             ..Judgement::default()
         };
+        let Some(filing) = &request.filing else { return Ok(Some(judgement)) };
         let share = (!avoid.contains(&Stage::Triaging)).then_some(request.triage_share);
         for hit in hits::hits(&attempts) {
             tell(&Message::Begins(Stage::Triaging))?;
-            let id = match &request.filing {
-                Filing::Nothing => None,
+            let id = match filing {
                 Filing::Identify => share.and_then(|_| self.filer.identify(&hit, &mut self.oracle)),
                 Filing::Save(out) => {
                     let (id, presumed) = self.filer.file(out, &hit, share, &mut self.oracle)?;

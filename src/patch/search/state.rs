@@ -45,7 +45,6 @@ pub struct State {
     pub seeking_seeds: Duration,
     /// The findings that the user has been told of.
     pub announced: HashSet<String>,
-    spent: BTreeMap<Activity, f64>,
     counters: HashSet<(bool, Side, usize)>,
 }
 
@@ -93,7 +92,7 @@ impl State {
         let all = pipelines.iter().flatten().cloned().sorted_by(|a, b| b.1.total_cmp(&a.1));
         let stress_arms = Arms::new(all.unique_by(|(pipeline, _)| pipeline.clone()).collect());
         let focuses = pipelines.into_iter().zip(named_features).map(|(own, named)| Focus::new(own, named)).collect();
-        let (seeds, seeking_seeds, announced, spent, counters) = Default::default();
+        let (seeds, seeking_seeds, announced, counters) = Default::default();
         Self {
             own_tests,
             tree_tests,
@@ -104,7 +103,6 @@ impl State {
             ration,
             seeking_seeds,
             announced,
-            spent,
             counters,
         }
     }
@@ -120,11 +118,11 @@ impl State {
             // It should know first which pipelines reach the change.
             Activity::Stress => {
                 let patience = if self.progress.lines_run.is_empty() { LONGEST_WARM_UP } else { SHORTEST_WARM_UP };
-                self.spent.values().sum::<f64>() > patience.as_secs_f64()
+                SHARES.iter().map(|&(activity, _)| self.spent(activity)).sum::<f64>() > patience.as_secs_f64()
             }
             Activity::Generate => true,
         };
-        let used = |(activity, share): &(Activity, f64)| self.spent.get(activity).unwrap_or(&0.0) / share;
+        let used = |&(activity, share): &(Activity, f64)| self.spent(activity) / share;
         let next = SHARES.iter().filter(|(activity, _)| has_work(activity)).min_by(|a, b| used(a).total_cmp(&used(b)));
         next.map_or(Activity::Generate, |(activity, _)| *activity)
     }
@@ -139,9 +137,12 @@ impl State {
     }
 
     pub fn charge(&mut self, activity: Activity, patch: usize, time: Duration) {
-        for spent in [&mut self.spent, &mut self.focuses[patch].spent] {
-            *spent.entry(activity).or_default() += time.as_secs_f64();
-        }
+        *self.focuses[patch].spent.entry(activity).or_default() += time.as_secs_f64();
+    }
+
+    /// In seconds, for all patches.
+    fn spent(&self, activity: Activity) -> f64 {
+        self.focuses.iter().filter_map(|focus| focus.spent.get(&activity)).sum()
     }
 
     /// Takes note of what a trial reached. Returns its reward for each patch, from 0 to 1.
