@@ -43,6 +43,11 @@ fn pipeline(command: &str) -> Option<Pipeline> {
         ("-S" | "-o" | "-disable-output" | "-disable-verify" | "-filetype" | "-enable-debugify", _) => false,
         (name, _) => !only_reports(name),
     });
+    // A forced width is otherwise a licence to reorder float sums, which would be reported.
+    let is_set = |name: &str| flags.iter().any(|flag| flag.starts_with(name));
+    if is_set("-force-vector-width") && !is_set("-hints-allow-reordering") {
+        flags.push("-hints-allow-reordering=false".into());
+    }
     // Any other substitution is a file that only lit provides.
     let is_complete = reads_the_test && !flags.iter().any(|flag| flag.contains('%'));
     match program.as_str() {
@@ -68,6 +73,15 @@ mod tests {
                     ; RUN: opt -gvn -S %s\n\
                     ; RUN: llc -O0 -mtriple=spirv64 %s -o - -filetype=obj | spirv-val\n";
         assert_eq!(read(test), ["loop-mssa(licm)", "loop-unroll -unroll-count=2", "-gvn", "llc -O0 -mtriple=spirv64"]);
+    }
+
+    #[test]
+    fn a_forced_vector_width_licenses_no_reordering() {
+        let run = "loop-vectorize -force-vector-width=4";
+        let strict = format!("{run} -hints-allow-reordering=false");
+        for command in [run, &strict] {
+            assert_eq!(read(&format!("; RUN: opt %s -passes={command}\n")), [strict.as_str()]);
+        }
     }
 
     #[test]
