@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 use std::time::{Duration, Instant};
 
 const RANDOM_TRIALS: usize = 96;
+/// A formula gets fewer trials where their values would number more than this, which bounds their memory.
+const MOST_TRIAL_VALUES: usize = 1 << 22;
 const EXHAUSTIVE_BATCH: usize = 512;
 /// Trying every input beats a solver up to this many node evaluations, or this many if it would have to build floats or dividers.
 const CHEAP_EXHAUSTION: u64 = 1 << 17;
@@ -274,7 +276,7 @@ fn first_failure(simulation: &Simulation, goal: Term, variables: &[Term]) -> Opt
 
 fn try_randomly(g: &Graph, goal: Term, cone: &[Term], variables: &[Term]) -> Option<Assignment> {
     let palette = Palette::of_numbers(cone.iter().filter_map(|&term| g.small(term)));
-    let mut simulation = Simulation::new(RANDOM_TRIALS);
+    let mut simulation = Simulation::new((MOST_TRIAL_VALUES / cone.len()).clamp(1, RANDOM_TRIALS));
     simulation.run(g, &[goal], |term, node, sample, _| {
         palette.any_value(Dice::new(sample as u64).with(term.index() as u64), node.width, sample as u64)
     });
