@@ -104,7 +104,7 @@ fn guilty_step<'a>(probe: &mut Probe, whole: &Blame, steps: &'a [Step]) -> Optio
         return is_ill_formed.then(|| steps.iter().rfind(has_sound_input)).flatten().or(Some(died));
     }
     let mut open: Vec<_> = steps.iter().collect();
-    let mut passing_fault = None;
+    let mut lesser_fault = None;
     for effort in [Effort::Test, Effort::Prove] {
         probe.options.effort = effort;
         for step in std::mem::take(&mut open) {
@@ -122,15 +122,19 @@ fn guilty_step<'a>(probe: &mut Probe, whole: &Blame, steps: &'a [Step]) -> Optio
             match judge(&before) {
                 // A step can be wrong only on inputs for which the original is undefined. Another may then matter more.
                 Some(kind) if kind == wanted && judge(&whole.input.module).is_some_and(VerdictKind::holds) => {
-                    passing_fault = passing_fault.or(Some(step));
+                    lesser_fault = lesser_fault.or(Some(step));
                 }
                 Some(kind) if kind == wanted => return Some(step),
+                // The step alone is right under some grouping of lanes, but none excuses what it does to the original.
+                Some(VerdictKind::ModelDependent) if judge(&whole.input.module) == Some(wanted) => {
+                    lesser_fault = lesser_fault.or(Some(step));
+                }
                 Some(VerdictKind::Tested) => open.push(step),
                 _ => {}
             }
         }
     }
-    passing_fault
+    lesser_fault
 }
 
 /// Looks for a pipeline of only the pass `class` that fails on its input `before`.

@@ -98,6 +98,27 @@ fn every_way_to_spell_a_pipeline_leads_to_the_pass() {
 }
 
 #[test]
+fn a_pass_that_is_wrong_only_for_the_original_loop_is_named() {
+    // After peeling, no lane that enters the rest of the loop goes round again unless it never ends.
+    let peeled_once = "target triple = \"amdgcn-amd-amdhsa\"
+        declare i64 @llvm.amdgcn.ballot.i64(i1)
+        define i64 @f(i1 %first, i1 %later, i1 %vote) convergent {
+        entry:
+          br label %loop
+        loop:
+          %again = phi i1 [ %first, %entry ], [ %later, %loop ]
+          %votes = call i64 @llvm.amdgcn.ballot.i64(i1 %vote)
+          br i1 %again, label %loop, label %exit
+        exit:
+          ret i64 %votes
+        }";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", peeled_once);
+    let (finding, _) = triage(&sandbox, "--llvm 16 --passes loop-unroll,early-cse,adce");
+    assert_eq!(finding["pass"], "early-cse");
+}
+
+#[test]
 fn output_that_the_verifier_rejects_is_laid_on_the_pass_that_made_it() {
     let sandbox = Sandbox::new();
     let body = "%p = call half @llvm.powi.f16.i32(half 2.0, i32 2)\n%r = fadd half %p, %x\nret half %r";
