@@ -110,13 +110,21 @@ pub fn last_pass(pipeline: &Pipeline) -> &str {
     pass.split('<').next().unwrap_or(pass)
 }
 
+fn runs(spelling: &str, pass: &str) -> bool {
+    spelling.split(['(', ')', '<', ',', ' ']).any(|word| word == pass)
+}
+
 /// The profiles that give work to the pipeline's last pass; none if no stage runs it.
 pub fn profiles_for(pipeline: &Pipeline) -> Vec<Profile> {
     let pass = last_pass(pipeline);
-    let runs_it = |stage: &&Stage| {
-        stage.spellings.iter().any(|passes| passes.split(['(', ')', '<', ',', ' ']).any(|word| word == pass))
-    };
+    let runs_it = |stage: &&Stage| stage.spellings.iter().any(|spelling| runs(spelling, pass));
     STAGES.iter().filter(runs_it).flat_map(|stage| stage.profiles).copied().collect()
+}
+
+/// The ways in which campaigns run a pass: with its options, and behind the passes that prepare for it.
+pub fn spellings_of(pass: &str) -> impl Iterator<Item = Pipeline> {
+    let spellings = STAGES.iter().flat_map(|stage| stage.spellings);
+    spellings.filter(move |spelling| runs(spelling, pass)).filter_map(|spelling| spelling.parse().ok())
 }
 
 /// For a pipeline that the user names: as often the whole mix as a profile that gives it work.

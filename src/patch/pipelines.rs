@@ -4,7 +4,7 @@ use super::build::{is_back_end, target_of};
 use super::source::Tree;
 use super::stack::{Side, Stack, is_unit};
 use crate::backend::Target;
-use crate::campaign::pipelines::profiles_for;
+use crate::campaign::pipelines::{profiles_for, spellings_of};
 use crate::compiler::Pipeline;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -14,6 +14,8 @@ pub type Prior = f64;
 
 const DEFINED_THERE: Prior = 1.0;
 const CALLS_THE_CHANGE: Prior = 0.7;
+/// Much of a pass runs only with its options.
+const WITH_OPTIONS: Prior = 0.7;
 const WHOLE_OPTIMIZER: Prior = 0.5;
 const CALLS_A_CALLER: Prior = 0.3;
 const INCLUDES_THE_HEADER: Prior = 0.15;
@@ -78,7 +80,10 @@ fn affected_passes(units: &[Unit], stack: &Stack, patch: usize) -> Vec<(Pipeline
     let is_usual = |passes: &str| passes.starts_with("default") || !profiles_for(&Pipeline::new(passes)).is_empty();
     let weighted =
         |(passes, prior)| (Pipeline::new(passes), if is_usual(passes) { prior } else { prior * UNUSUAL_PASS });
-    priors.into_iter().map(weighted).collect()
+    let touched = priors.iter().filter(|(_, prior)| **prior >= DEFINED_THERE);
+    let with_options = touched.flat_map(|(pass, _)| spellings_of(pass)).map(|pipeline| (pipeline, WITH_OPTIONS));
+    let bare = priors.iter().map(|(&passes, &prior)| weighted((passes, prior)));
+    bare.chain(with_options).unique_by(|(pipeline, _)| pipeline.clone()).collect()
 }
 
 /// The folders in `lib/Target` of the back ends that the stack touches, or of the GPU ones for shared code.

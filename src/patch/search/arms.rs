@@ -75,8 +75,12 @@ impl Arms {
         let usual: Vec<_> = self.pipelines.iter().map(|(pipeline, _)| profiles_for(pipeline)).collect();
         let weight = |pair: &(usize, Profile)| {
             let profile = self.profiles.get(&pair.1).map_or(PROFILE_PRIOR, Record::value).max(0.1);
-            let is_usual = pair.1 == Profile::Default || usual[pair.0].is_empty() || usual[pair.0].contains(&pair.1);
-            let profile = if is_usual { profile } else { profile * UNUSUAL_PAIR };
+            let profile = match &usual[pair.0] {
+                // It may have done badly only because its other pipelines lacked an option.
+                usual if usual.contains(&pair.1) => profile.max(PROFILE_PRIOR),
+                usual if usual.is_empty() || pair.1 == Profile::Default => profile,
+                _ => profile * UNUSUAL_PAIR,
+            };
             let own = self.pairs.get(pair).copied().unwrap_or_default();
             ((own.total + self.pipelines[pair.0].1.value() * profile) / (own.runs + 1.0)).powi(2)
         };

@@ -1,7 +1,7 @@
 //! Follows up a batch: has what differs judged, and finds the functions that reached goals.
 
 use super::Worker;
-use super::outputs::Printed;
+use super::outputs::{self, Printed};
 use super::seeds::Seed;
 use super::state::Sample;
 use super::trial::{GoalId, Trial};
@@ -37,6 +37,7 @@ impl Worker<'_> {
             return Ok(Vec::new());
         }
         let mut kept = if trial.differs() { self.judge_differing(input, trial)? } else { Vec::new() };
+        self.follow_up(input, &kept)?;
         for _ in 0..SEED_SEARCHES_PER_BATCH {
             let has_time = self.has_time_for_seeds();
             let wanted = self.search.state().seeds.wanted(trial.goals(), has_time, &mut self.rng);
@@ -54,8 +55,7 @@ impl Worker<'_> {
 
     fn judge_differing(&mut self, input: &Input, trial: &Trial) -> Result<Vec<Name>> {
         let printed = trial.printed().map(|texts| texts.map(Printed::new));
-        let differs =
-            |name: &Name| printed.as_ref().is_some_and(|[stock, patched]| !stock.agrees_on(patched, name.as_str()));
+        let differs = |name: &Name| printed.as_ref().is_some_and(|sides| outputs::differ_on(sides, name));
         let visible = visible_names(input.module);
         let mut names: Vec<Name> = visible.iter().filter(|name| differs(name)).cloned().collect();
         self.search.state().progress.differing += names.len().max(1) as u64;

@@ -4,6 +4,7 @@
 //! less than judging it. So the search runs tests, generated functions and mutants through both builds, steers by the
 //! coverage of the touched files, and hands the campaign only what differs and a few functions that come close.
 
+mod aftermath;
 mod arms;
 mod examine;
 mod focus;

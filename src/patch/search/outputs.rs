@@ -1,5 +1,6 @@
 //! Finds the functions that two builds of `opt` printed differently, without parsing either output.
 
+use lockstep_ir::Name;
 use rustc_hash::FxHashMap;
 
 /// A module as LLVM prints it.
@@ -29,7 +30,7 @@ impl<'a> Printed<'a> {
 
     /// Whether the function reads the same in `other`. One change renumbers the attribute groups and metadata of all
     /// later functions, so those are compared by their text.
-    pub fn agrees_on(&self, other: &Self, name: &str) -> bool {
+    fn agrees_on(&self, other: &Self, name: &str) -> bool {
         match (self.functions.get(name), other.functions.get(name)) {
             (Some(ours), Some(theirs)) => self.spelled_out(ours) == other.spelled_out(theirs),
             (ours, theirs) => ours == theirs,
@@ -41,6 +42,11 @@ impl<'a> Printed<'a> {
             |reference: &str| replace_references(self.numbered.get(reference).unwrap_or(&""), |_| String::new());
         replace_references(function, definition)
     }
+}
+
+/// Whether the stock and the patched build printed this function differently.
+pub fn differ_on([stock, patched]: &[Printed; 2], name: &Name) -> bool {
+    !stock.agrees_on(patched, name.as_str())
 }
 
 fn defined_name(line: &str) -> Option<&str> {

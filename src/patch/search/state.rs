@@ -43,6 +43,7 @@ pub struct State {
     pub progress: Progress,
     pub ration: Ration,
     pub seeking_seeds: Duration,
+    pub following_up: Duration,
     /// The findings that the user has been told of.
     pub announced: HashSet<String>,
     counters: HashSet<(bool, Side, usize)>,
@@ -92,7 +93,7 @@ impl State {
         let all = pipelines.iter().flatten().cloned().sorted_by(|a, b| b.1.total_cmp(&a.1));
         let stress_arms = Arms::new(all.unique_by(|(pipeline, _)| pipeline.clone()).collect());
         let focuses = pipelines.into_iter().zip(named_features).map(|(own, named)| Focus::new(own, named)).collect();
-        let (seeds, seeking_seeds, announced, counters) = Default::default();
+        let (seeds, seeking_seeds, following_up, announced, counters) = Default::default();
         Self {
             own_tests,
             tree_tests,
@@ -102,6 +103,7 @@ impl State {
             progress,
             ration,
             seeking_seeds,
+            following_up,
             announced,
             counters,
         }
