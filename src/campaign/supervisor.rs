@@ -24,6 +24,9 @@ const RETIRING_MEMORY: u64 = 200 << 20;
 /// A worker is killed once it holds this many bytes more than its input explains.
 const FATAL_MEMORY: u64 = 400 << 20;
 
+/// The same during triage, whose proofs get far more time than a campaign's.
+const FATAL_TRIAGE_MEMORY: u64 = 800 << 20;
+
 #[derive(Default)]
 pub struct Supervisor {
     worker: Option<Worker>,
@@ -139,9 +142,10 @@ impl Worker {
         if protocol::send(self.line.get_mut(), request).is_err() {
             return Ok(Some(stage));
         }
-        let memory = FATAL_MEMORY + 100 * request.module.len() as u64;
         loop {
             let began = Instant::now();
+            let memory = if stage == Stage::Triaging { FATAL_TRIAGE_MEMORY } else { FATAL_MEMORY };
+            let memory = memory + 100 * request.module.len() as u64;
             let message = self.receive(allowance(request, stage), memory, stopped)?;
             match stage {
                 Stage::Compiling => report.compiling += began.elapsed(),
