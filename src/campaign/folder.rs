@@ -166,6 +166,14 @@ impl Folder {
         Ok(())
     }
 
+    /// Counts one hit of the finding `from` towards `to`.
+    pub fn move_hit(&mut self, from: &str, to: &str) {
+        if let Some(hits) = self.summary.findings.get_mut(from).filter(|hits| **hits > 1) {
+            *hits -= 1;
+        }
+        *self.summary.findings.entry(to.into()).or_default() += 1;
+    }
+
     pub fn close(mut self, complete: bool) -> Result<Results> {
         // A worker that was stopped may have saved a finding without having told of it.
         self.findings.extend(finding::load_all(&self.path)?.into_iter().map(|finding| (finding.id.clone(), finding)));

@@ -18,7 +18,7 @@ mod supervisor;
 pub mod worker;
 
 pub use folder::{Folder, Results};
-pub use protocol::Judgement;
+pub use protocol::{FINISHING_TIME, Judgement, TRIAGE_TIME};
 
 use crate::compiler::{Compiler, Pipeline};
 use crate::toolchain::Toolchain;

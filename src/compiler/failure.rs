@@ -30,6 +30,11 @@ pub fn failure_of(finished: &Finished) -> Option<Failure> {
     Some(Failure { kind, message: message.chars().take(400).collect(), log: log.into() })
 }
 
+/// What the run printed, or how it failed: all that two builds are compared by.
+pub fn printed(finished: Finished) -> Result<Vec<u8>, FailureKind> {
+    failure_of(&finished).map_or(Ok(finished.stdout), |failure| Err(failure.kind))
+}
+
 fn internal_error(log: &str) -> Option<String> {
     let line = INTERNAL_ERRORS.iter().find_map(|marker| log.lines().find(|line| line.contains(marker)))?.trim();
     // The verifier says what is wrong before LLVM says that it gives up.

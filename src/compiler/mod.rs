@@ -3,7 +3,7 @@
 mod failure;
 mod pipeline;
 
-pub use failure::failure_of;
+pub use failure::{failure_of, printed};
 pub use pipeline::Pipeline;
 
 use crate::backend::{self, Spirv};

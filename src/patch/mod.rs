@@ -23,6 +23,7 @@ use crate::cli::options::OracleArgs;
 use crate::compiler::{Compiler, Pipeline};
 use crate::toolchain::Toolchain;
 use anyhow::{Context, Result};
+use attribution::Attribution;
 use build::{Builder, Installation};
 use cache::Cache;
 use coverage::Probes;
@@ -106,11 +107,11 @@ pub fn validate(job: &Job, choose_out: impl FnOnce(&Settings) -> Result<PathBuf>
     let time = job.time.unwrap_or(TIME_PER_PATCH * stack.patches.len().max(2) as u32);
     let campaign = Campaign::open(&out, settings, builds.compilers.to_vec(), Some(time))?;
     let earlier: Validation = serde_json::from_value(campaign.folder().summary.extra.clone()).unwrap_or_default();
-    let progress = search::run(plan, earlier.progress, &builds, &campaign)?;
+    let (progress, hits) = search::run(plan, earlier.progress, &builds, &campaign)?;
 
     let mut notes = stack.notes.clone();
     if !campaign.is_stopped() {
-        notes.extend(attribution::attribute(job, &stack, &builder, &out)?);
+        notes.extend(Attribution::new(job, &stack, &builder).run(&campaign, &out, &hits)?);
     }
     let patches = coverage_by_patch(&stack, &builds, &progress);
     let Installation { version: llvm, assertions, .. } = installation.clone();

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 const FIX_AND: &str = include_str!("patches/1-fix-and.patch");
 const FOLD_UDIV: &str = include_str!("patches/2-fold-udiv.patch");
+const FOLD_UREM: &str = include_str!("patches/3-fold-urem.patch");
 
 // No library holds the toy pass, so a build links only if it changes the header that both its files include.
 const HEADER: &str = include_str!("patches/4-header.patch");
@@ -103,6 +104,16 @@ fn each_finding_and_line_of_a_stack_is_laid_on_its_patch() {
     {
         assert!(summary.contains(phrase), "no `{phrase}` in {summary}");
     }
+}
+
+#[test]
+fn two_patches_that_bring_the_same_kind_of_bug_are_both_named() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("1-srem.patch"), FOLD_UDIV.replace("LLVMUDiv", "LLVMSRem") + HEADER_COMMENT).unwrap();
+    fs::write(folder.path().join("2-urem.patch"), FOLD_UREM).unwrap();
+    let run = Run::until(folder.path(), &[], |run| run.blame().len() >= 2);
+    assert_eq!(run.blame(), ["introduced by 1-srem.patch", "introduced by 2-urem.patch"]);
+    assert!(run.read("findings.csv").contains("-introduced-patch-"), "the two bugs should share a pattern");
 }
 
 #[test]

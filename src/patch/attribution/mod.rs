@@ -1,139 +1,162 @@
-//! Finds the patch of a stack that is responsible for a finding, by bisecting builds of the stack's first patches.
+//! Lays each finding on the patch of a stack that is responsible, by trying builds of the stack's first patches.
+
+mod bisect;
 
 use super::Job;
 use super::build::Builder;
+use super::search::SavedHit;
 use super::source::read_text;
 use super::stack::Stack;
+use crate::campaign::{Campaign, FINISHING_TIME, TRIAGE_TIME};
 use crate::check::judge_module;
-use crate::compiler::{Compiled, Compiler, failure_of};
+use crate::compiler::{Compiled, Compiler, Pipeline, printed};
 use crate::finding::{self, Finding, Kind, Origin};
-use crate::outcome::VerdictKind;
+use crate::outcome::{FailureKind, VerdictKind};
 use crate::report::{folder, markdown};
 use crate::toolchain::Toolchain;
+use crate::triage::{Dossier, Hit, Triage};
 use anyhow::{Context, Result};
-use lockstep_oracles::Oracle;
+use lockstep_oracles::{Options, Oracle};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::Path;
 
-/// Names the patch in each finding of `out` that is a patch's doing. Returns a note for each that it could not place.
-pub fn attribute(job: &Job, stack: &Stack, builder: &Builder, out: &Path) -> Result<Vec<String>> {
-    let mut notes = Vec::new();
-    for mut finding in finding::load_all(out)? {
-        if finding.origin == Origin::Existing || finding.patch.is_some() {
-            continue;
+pub struct Attribution<'a> {
+    job: &'a Job,
+    stack: &'a Stack,
+    builder: &'a Builder<'a>,
+    options: Options,
+    oracle: Oracle,
+    /// By depth.
+    toolchains: BTreeMap<usize, Toolchain>,
+}
+
+impl<'a> Attribution<'a> {
+    pub fn new(job: &'a Job, stack: &'a Stack, builder: &'a Builder) -> Self {
+        let options = job.oracle.options(Some(&job.compiler.toolchain));
+        Self { job, stack, builder, options, oracle: Oracle::default(), toolchains: BTreeMap::new() }
+    }
+
+    /// Names the patch in each finding of `out` that is a patch's doing. A finding groups hits by their bug, so those of
+    /// `hits` that are another patch's doing get a finding of their own. Returns a note for what it could not place.
+    pub fn run(mut self, campaign: &Campaign, out: &Path, hits: &[SavedHit]) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        let mut findings = finding::load_all(out)?;
+        findings.retain(|finding| finding.origin != Origin::Existing);
+        for finding in findings.iter_mut().filter(|finding| finding.patch.is_none()) {
+            let folder = finding::folder(out, &finding.id);
+            let read = |file: &str| read_text(&folder.join(file));
+            match self.responsible(finding, read) {
+                Ok(patch) => finding.patch = Some(self.stack.patches[patch].name.clone()),
+                Err(error) => notes.push(format!("{} could not be laid on one patch: {error}", finding.id)),
+            }
+            let report =
+                markdown::finding(finding, &read("src.ll").unwrap_or_default(), read("tgt.ll").ok().as_deref());
+            folder::write(&folder, "report.md", report)?;
+            folder::write(&folder, "finding.json", serde_json::to_string_pretty(&finding)? + "\n")?;
         }
-        let folder = finding::folder(out, &finding.id);
-        match responsible(job, builder, stack.patches.len(), &finding, &folder) {
-            Ok(index) => finding.patch = Some(stack.patches[index].name.clone()),
-            Err(error) => notes.push(format!("{} could not be laid on one patch: {error}", finding.id)),
+        for hit in hits.iter().take_while(|_| !campaign.is_stopped()) {
+            match self.split_off(hit, &findings) {
+                Ok(None) => {}
+                Ok(Some(dossier)) => {
+                    dossier.write(out)?;
+                    campaign.folder().move_hit(&hit.finding, &dossier.finding.id);
+                    findings.push(dossier.finding);
+                }
+                Err(error) => notes.push(format!("A hit of {} could not be laid on one patch: {error}", hit.finding)),
+            }
         }
-        let [source, target] = ["src.ll", "tgt.ll"].map(|name| read_text(&folder.join(name)).ok());
-        folder::write(
-            &folder,
-            "report.md",
-            markdown::finding(&finding, &source.unwrap_or_default(), target.as_deref()),
-        )?;
-        folder::write(&folder, "finding.json", serde_json::to_string_pretty(&finding)? + "\n")?;
+        notes.dedup();
+        Ok(notes)
     }
-    Ok(notes)
-}
 
-fn responsible(job: &Job, builder: &Builder, patches: usize, finding: &Finding, folder: &Path) -> Result<usize> {
-    if patches == 1 {
-        return Ok(0);
-    }
-    // Every build fails on the reduced input of an exposed bug. The patch matters only on the way there.
-    let (file, invocation) = match finding.origin {
-        Origin::Exposed => ("original.ll", &finding.found_with),
-        _ => ("src.ll", &finding.reproduce_with),
-    };
-    let module = crate::input::load(&folder.join(file), None)?;
-    let options = job.oracle.options(Some(&job.compiler.toolchain));
-    let mut oracle = Oracle::default();
-    let compiler_at = |depth: usize| -> Result<Compiler> {
-        let toolchain = Toolchain::at(&builder.build(&[depth])?[0].join("bin/opt"))?;
-        let (pipeline, args) = (invocation.passes.parse()?, invocation.args.clone());
-        Ok(Compiler { toolchain, pipeline, args, ..job.compiler.clone() })
-    };
-    let fails = |depth: usize| {
-        let compiler = compiler_at(depth)?;
-        let is_wanted = |kind: VerdictKind| kind.to_string() == finding.cause.verdict.to_string();
-        if let (Compiled::Failed(failure), true) =
-            (compiler.compile(&module)?, finding.cause.verdict != Kind::Miscompile)
-        {
-            return Ok(is_wanted(failure.kind.into()));
+    /// A finding for `hit`, if its patch is none that `findings` name for the same bug.
+    fn split_off(&mut self, hit: &SavedHit, findings: &[Finding]) -> Result<Option<Dossier>> {
+        // Hits that triage could not lay on a pass are grouped by too little to be told apart.
+        let first = findings.iter().find(|finding| finding.id == hit.finding && finding.cause.pass.is_some());
+        let Some(first) = first else { return Ok(None) };
+        let alike = findings.iter().filter(|finding| (&finding.cause, finding.origin) == (&first.cause, first.origin));
+        let position = |name: &String| self.stack.patches.iter().position(|patch| patch.name == *name);
+        let named: Vec<usize> = alike.filter_map(|finding| position(finding.patch.as_ref()?)).collect();
+        let text = hit.module.to_string();
+        for &patch in &named {
+            if self.output(patch, &hit.pipeline, &text)? != self.output(patch + 1, &hit.pipeline, &text)? {
+                return Ok(None);
+            }
         }
-        Ok(judge_module(&compiler, &module, &mut oracle, &options)?
-            .iter()
-            .any(|(_, outcome)| is_wanted(outcome.kind())))
-    };
-    if let Some(patch) = verdict_change(patches, finding.origin == Origin::Fixed, fails)? {
-        return Ok(patch);
+        let Some(mut dossier) = self.triage(hit, first)? else { return Ok(None) };
+        let read = |file: &str| dossier.files.get(file).cloned().with_context(|| format!("it has no {file}"));
+        let patch = self.responsible(&dossier.finding, read)?;
+        dossier.finding.id = format!("{}-patch-{}", first.id, patch + 1);
+        dossier.finding.patch = Some(self.stack.patches[patch].name.clone());
+        Ok((!named.contains(&patch)).then_some(dossier))
     }
-    // Another bug may fail the other end too, or a proof may run out of time. The output still tells the builds apart.
-    let text = module.to_string();
-    let output = |depth: usize| {
-        let compiler = compiler_at(depth)?;
-        let finished = compiler.run(&text, compiler.limits(&text))?;
-        Ok(failure_of(&finished).map_or(Ok(finished.stdout), |failure| Err(failure.kind)))
-    };
-    sole_change(patches, output)?.context("its input fails alike on both builds, and no one patch changes its output")
-}
 
-/// The index of a patch before which `fails` is as on the stock side, and after which it is not. None if the ends of
-/// the stack do not differ so.
-fn verdict_change(
-    patches: usize,
-    stock_fails: bool,
-    mut fails: impl FnMut(usize) -> Result<bool>,
-) -> Result<Option<usize>> {
-    if fails(0)? != stock_fails || fails(patches)? == stock_fails {
-        return Ok(None);
+    /// None unless `hit` shows the bug of `first` again.
+    fn triage(&mut self, hit: &SavedHit, first: &Finding) -> Result<Option<Dossier>> {
+        let (stock, patched) =
+            (self.compiler(0, &hit.pipeline)?, self.compiler(self.stack.patches.len(), &hit.pipeline)?);
+        let (compiler, control) = if first.origin == Origin::Fixed { (&stock, &patched) } else { (&patched, &stock) };
+        let hit = Hit {
+            compiler,
+            module: &hit.module,
+            function: Some(&hit.function),
+            options: &self.options,
+            failure: None,
+            control: Some(control),
+        };
+        let triage = Triage::grouping();
+        let diagnosis = triage.diagnose(&mut self.oracle, &hit, TRIAGE_TIME)?;
+        let diagnosis = diagnosis.filter(|diagnosis| diagnosis.cause == first.cause);
+        diagnosis
+            .map(|diagnosis| triage.document(&mut self.oracle, diagnosis, first.origin, FINISHING_TIME))
+            .transpose()
     }
-    bisect(patches, |depth| Ok(fails(depth)? == stock_fails)).map(Some)
-}
 
-/// The index of the patch that by itself turns the stock build's output into the whole stack's, if one does.
-fn sole_change<T: PartialEq>(patches: usize, mut output: impl FnMut(usize) -> Result<T>) -> Result<Option<usize>> {
-    let (stock, patched) = (output(0)?, output(patches)?);
-    if stock == patched {
-        return Ok(None);
-    }
-    let patch = bisect(patches, |depth| Ok(output(depth)? == stock))?;
-    Ok((output(patch + 1)? == patched).then_some(patch))
-}
-
-/// A depth that is like stock while the next is not, given that the whole stack is not.
-fn bisect(patches: usize, mut is_like_stock: impl FnMut(usize) -> Result<bool>) -> Result<usize> {
-    let (mut before, mut after) = (0, patches);
-    while after - before > 1 {
-        let middle = before.midpoint(after);
-        *(if is_like_stock(middle)? { &mut before } else { &mut after }) = middle;
-    }
-    Ok(before)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{sole_change, verdict_change};
-
-    #[test]
-    fn finds_the_patch_that_breaks_or_fixes() {
-        for culprit in 0..7 {
-            assert_eq!(verdict_change(7, false, |depth| Ok(depth > culprit)).unwrap(), Some(culprit));
-            assert_eq!(verdict_change(7, true, |depth| Ok(depth <= culprit)).unwrap(), Some(culprit));
+    /// The index of the patch. `read` gives a file of the finding's folder.
+    fn responsible(&mut self, finding: &Finding, read: impl Fn(&str) -> Result<String>) -> Result<usize> {
+        let patches = self.stack.patches.len();
+        if patches == 1 {
+            return Ok(0);
         }
+        // Every build fails on the reduced input of an exposed bug. The patch matters only on the way there.
+        let (text, invocation) = match finding.origin {
+            Origin::Exposed => (read("original.ll")?, &finding.found_with),
+            _ => (read("src.ll")?, &finding.reproduce_with),
+        };
+        let (module, pipeline) = (crate::input::parse(text.as_bytes())?, invocation.passes.parse()?);
+        let fails = |depth: usize| {
+            let compiler = Compiler { args: invocation.args.clone(), ..self.compiler(depth, &pipeline)? };
+            let is_wanted = |kind: VerdictKind| kind.to_string() == finding.cause.verdict.to_string();
+            if let (Compiled::Failed(failure), true) =
+                (compiler.compile(&module)?, finding.cause.verdict != Kind::Miscompile)
+            {
+                return Ok(is_wanted(failure.kind.into()));
+            }
+            let outcomes = judge_module(&compiler, &module, &mut self.oracle, &self.options)?;
+            Ok(outcomes.iter().any(|(_, outcome)| is_wanted(outcome.kind())))
+        };
+        if let Some(patch) = bisect::verdict_change(patches, finding.origin == Origin::Fixed, fails)? {
+            return Ok(patch);
+        }
+        // Another bug may fail the other end too, or a proof may run out of time. The output still tells the builds apart.
+        bisect::sole_change(patches, |depth| self.output(depth, &pipeline, &text))?
+            .context("its input fails alike on both builds, and no one patch changes its output")
     }
 
-    #[test]
-    fn verdicts_that_agree_at_both_ends_blame_no_patch() {
-        assert_eq!(verdict_change(4, false, |_| Ok(false)).unwrap(), None);
-        assert_eq!(verdict_change(4, false, |_| Ok(true)).unwrap(), None);
+    /// The build of the first `depth` patches.
+    fn compiler(&mut self, depth: usize, pipeline: &Pipeline) -> Result<Compiler> {
+        let toolchain = match self.toolchains.entry(depth) {
+            Entry::Occupied(built) => built.get().clone(),
+            Entry::Vacant(place) => {
+                place.insert(Toolchain::at(&self.builder.build(&[depth])?[0].join("bin/opt"))?).clone()
+            }
+        };
+        Ok(Compiler { toolchain, ..self.job.compiler.with_pipeline(pipeline.clone()) })
     }
 
-    #[test]
-    fn output_blames_a_patch_only_if_it_makes_the_whole_difference() {
-        let blamed = |outputs: &str| sole_change(outputs.len() - 1, |depth| Ok(outputs.as_bytes()[depth])).unwrap();
-        assert_eq!(["abbbb", "aaabb", "aaaab"].map(blamed), [Some(0), Some(2), Some(3)]);
-        assert_eq!(["aaaaa", "abbba", "abbcc"].map(blamed), [None; 3]);
+    fn output(&mut self, depth: usize, pipeline: &Pipeline, text: &str) -> Result<Result<Vec<u8>, FailureKind>> {
+        let compiler = self.compiler(depth, pipeline)?;
+        Ok(printed(compiler.run(text, compiler.limits(text))?))
     }
 }

@@ -18,8 +18,7 @@ const SHARE: f64 = 0.1;
 impl Worker<'_> {
     /// Judges those of the functions on which the builds still differ after the clean-up.
     pub(super) fn follow_up(&mut self, input: &Input, names: &[Name]) -> Result<()> {
-        let has_time = self.search.state().following_up < self.search.worked().mul_f64(SHARE);
-        let is_wanted = has_time && !names.is_empty() && !self.search.pipeline_is_fixed && !self.search.is_over();
+        let is_wanted = !names.is_empty() && self.is_worth_following(input.pipeline);
         let Some(pipeline) = with_clean_up(input.pipeline).filter(|_| is_wanted) else { return Ok(()) };
         let (started, module) = (Instant::now(), input.module.extract(names));
         let trial = self.runner.trial(&pipeline, &module.to_string())?;
@@ -32,6 +31,13 @@ impl Worker<'_> {
         }
         self.search.state().following_up += started.elapsed();
         Ok(())
+    }
+
+    /// After a pass that the patches break, later ones mostly fail on the same wrong step.
+    fn is_worth_following(&self, pipeline: &Pipeline) -> bool {
+        let state = self.search.state();
+        let has_time = !self.search.is_over() && state.following_up < self.search.worked().mul_f64(SHARE);
+        has_time && !self.search.pipeline_is_fixed && !state.ration.has_seen_broken(pipeline)
     }
 }
 

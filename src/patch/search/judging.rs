@@ -6,7 +6,10 @@
 
 use super::Worker;
 use super::examine::Input;
+use super::saved_hits;
+use crate::campaign::pipelines::last_pass;
 use crate::campaign::{Batch, Judgement};
+use crate::compiler::Pipeline;
 use crate::outcome::VerdictKind;
 use anyhow::Result;
 use lockstep_ir::{Module, Name};
@@ -30,6 +33,12 @@ pub struct Ration {
 impl Ration {
     pub fn after(batches: u64) -> Self {
         Self { batches, ..Self::default() }
+    }
+
+    /// Whether the patched side alone has failed in a pipeline that ends in the same pass.
+    pub fn has_seen_broken(&self, pipeline: &Pipeline) -> bool {
+        let is_alike = |passes: &str| last_pass(&Pipeline::new(passes)) == last_pass(pipeline);
+        self.seen.iter().any(|(passes, [stock, _])| stock.is_none() && is_alike(passes))
     }
 
     fn grants(&mut self, class: FailureClass, worked: Duration) -> bool {
@@ -94,6 +103,12 @@ impl Worker<'_> {
         for id in judgements.iter().flat_map(|judgement| &judgement.findings) {
             if self.search.state().announced.insert(id.clone()) {
                 eprintln!("{:>6.1}s  found {id}", self.search.started.elapsed().as_secs_f64());
+            }
+        }
+        let is_stack = self.search.builds.code_lines.len() > 1;
+        for (judgement, case) in judgements.iter().zip(&batch.cases).filter(|_| is_stack) {
+            for id in &judgement.findings {
+                saved_hits::save(&mut self.search.state().saved_hits, id, &batch.pipeline, &batch.module, &case.name);
             }
         }
         Ok(judgements)

@@ -10,12 +10,14 @@ mod examine;
 mod focus;
 mod judging;
 mod outputs;
+mod saved_hits;
 mod seeds;
 mod state;
 mod tree_tests;
 mod trial;
 mod words;
 
+pub use saved_hits::SavedHit;
 pub use state::{Progress, Sample};
 pub use tree_tests::TreeTests;
 pub use trial::Builds;
@@ -82,11 +84,11 @@ struct Worker<'a> {
 }
 
 /// Searches until the campaign is over, and adds to the progress of earlier runs. Verdicts go to the campaign.
-pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<Progress> {
+pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<(Progress, Vec<SavedHit>)> {
     let Plan { pipeline_is_fixed, whole_test_files, seed, jobs, .. } = plan;
     let batches = campaign.folder().summary.batches;
     if campaign.is_over() {
-        return Ok(earlier);
+        return Ok((earlier, Vec::new()));
     }
     // A resumed search has no seeds, so it takes the tests from the start.
     let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
@@ -108,8 +110,9 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
             .into_iter()
             .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })?;
-    let state = search.state();
-    Ok(Progress { tree_tests_left: state.tree_tests.waiting(), ..state.progress.clone() })
+    let mut state = search.state();
+    let progress = Progress { tree_tests_left: state.tree_tests.waiting(), ..state.progress.clone() };
+    Ok((progress, std::mem::take(&mut state.saved_hits)))
 }
 
 impl Search<'_> {

@@ -4,6 +4,7 @@ use super::Plan;
 use super::arms::Arms;
 use super::focus::Focus;
 use super::judging::Ration;
+use super::saved_hits::SavedHit;
 use super::seeds::Seeds;
 use super::tree_tests::TreeTests;
 use super::trial::{Builds, Trial};
@@ -46,6 +47,7 @@ pub struct State {
     pub following_up: Duration,
     /// The findings that the user has been told of.
     pub announced: HashSet<String>,
+    pub saved_hits: Vec<SavedHit>,
     counters: HashSet<(bool, Side, usize)>,
 }
 
@@ -93,7 +95,7 @@ impl State {
         let all = pipelines.iter().flatten().cloned().sorted_by(|a, b| b.1.total_cmp(&a.1));
         let stress_arms = Arms::new(all.unique_by(|(pipeline, _)| pipeline.clone()).collect());
         let focuses = pipelines.into_iter().zip(named_features).map(|(own, named)| Focus::new(own, named)).collect();
-        let (seeds, seeking_seeds, following_up, announced, counters) = Default::default();
+        let (seeds, seeking_seeds, following_up, announced, saved_hits, counters) = Default::default();
         Self {
             own_tests,
             tree_tests,
@@ -105,6 +107,7 @@ impl State {
             seeking_seeds,
             following_up,
             announced,
+            saved_hits,
             counters,
         }
     }

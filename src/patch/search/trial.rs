@@ -1,6 +1,6 @@
 //! One module through the stock and the patched build, with what it reached in each.
 
-use crate::compiler::{Compiler, Pipeline, failure_of};
+use crate::compiler::{Compiler, Pipeline, printed};
 use crate::outcome::FailureKind;
 use crate::patch::coverage::{COUNTERS_VARIABLE, Probes, Reach};
 use crate::patch::stack::Side;
@@ -64,7 +64,7 @@ impl Runner<'_> {
         let limits = compiler.limits(text);
         let finished = compiler.run(text, Limits { time: limits.time.min(compiler.timeout), ..limits })?;
         let reach = self.builds.probes(pipeline.is_back_end(), side).reach(&fs::read(&self.counters_file)?);
-        Ok(Run { output: failure_of(&finished).map_or(Ok(finished.stdout), |failure| Err(failure.kind)), reach })
+        Ok(Run { output: printed(finished), reach })
     }
 
     pub fn trial(&self, pipeline: &Pipeline, text: &str) -> Result<Trial> {
