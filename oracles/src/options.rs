@@ -13,6 +13,8 @@ pub struct Options {
     pub undef_inputs: bool,
     /// The edition of the LangRef to follow.
     pub semantics: LlvmVersion,
+    /// Whether the compiler was told to vectorize every loop, which lets it reorder float operations as a loop hint does.
+    pub forces_vectors: bool,
     pub effort: Effort,
 }
 
@@ -33,6 +35,7 @@ impl Default for Options {
             lanes: None,
             undef_inputs: false,
             semantics: LlvmVersion::LATEST,
+            forces_vectors: false,
             effort: Effort::Prove,
         }
     }

@@ -36,7 +36,7 @@ impl<'a> Side<'a> {
         let parts = check::compile_apart(compiler, module, names, MAX_HANGS)?;
         let indexed = parts.iter().enumerate();
         let part_of = indexed.flat_map(|(index, part)| part.functions.iter().map(move |name| (name.clone(), index)));
-        let mut options = request.oracle.options(Some(&compiler.toolchain));
+        let mut options = request.oracle.options_for(compiler);
         // Only the campaign's own proofs get the short budget. Tests and triage must not depend on the machine's load.
         options.timeout = options.timeout.max(Options::default().timeout);
         Ok(Self { compiler, options, part_of: part_of.collect(), parts })

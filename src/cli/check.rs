@@ -52,7 +52,10 @@ impl Args {
             None if compiles => bail!("say with --llvm which toolchain to run"),
             _ => None,
         };
-        let options = self.oracle.options(toolchain.as_ref());
+        let options = match &compiler {
+            Some(compiler) => self.oracle.options_for(compiler),
+            None => self.oracle.options(toolchain.as_ref()),
+        };
         let mut session = Session { args: &self, toolchain, options, counts: VerdictCounts::default(), errors: 0 };
         match &self.paths[..] {
             [source, target] if !compiles && !source.is_dir() && !target.is_dir() => {

@@ -1,7 +1,7 @@
 //! Options that several subcommands share.
 
 use crate::backend::Target;
-use crate::compiler::{Compiler, Pipeline};
+use crate::compiler::{Compiler, Pipeline, licenses_reordering};
 use crate::toolchain::Toolchain;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -88,6 +88,12 @@ impl OracleArgs {
                 .unwrap_or(defaults.semantics),
             ..defaults
         }
+    }
+
+    /// For judging what `compiler` makes.
+    pub fn options_for(&self, compiler: &Compiler) -> Options {
+        let forces_vectors = licenses_reordering(&[&compiler.pipeline.flags[..], &compiler.args].concat());
+        Options { forces_vectors, ..self.options(Some(&compiler.toolchain)) }
     }
 }
 

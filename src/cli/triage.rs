@@ -76,7 +76,7 @@ impl Args {
         }
         let earlier = folder::claim(&self.out, COMMAND)?;
 
-        let options = self.oracle.options(Some(&compiler.toolchain));
+        let options = self.oracle.options_for(&compiler);
         let (oracle, triage, verdicts, hits) = Default::default();
         let mut session = Session { args: &self, compiler, options, oracle, triage, verdicts, hits };
         for part in check::compile_apart(&session.compiler, &module, &names, usize::MAX)? {

@@ -4,7 +4,7 @@ mod failure;
 mod pipeline;
 
 pub use failure::{failure_of, printed};
-pub use pipeline::Pipeline;
+pub use pipeline::{NO_REORDERING, Pipeline, licenses_reordering};
 
 use crate::backend::{self, Spirv};
 use crate::outcome::{Failure, FailureKind};

@@ -1,7 +1,7 @@
 //! The pipelines in the `RUN:` lines of LLVM's tests.
 
 use super::pipelines::only_reports;
-use crate::compiler::Pipeline;
+use crate::compiler::{NO_REORDERING, Pipeline, licenses_reordering};
 
 /// The runs of `opt` or `llc` on the test itself, without the flags that choose an output or ask for reports.
 pub fn pipelines(test: &str) -> Vec<Pipeline> {
@@ -43,10 +43,9 @@ fn pipeline(command: &str) -> Option<Pipeline> {
         ("-S" | "-o" | "-disable-output" | "-disable-verify" | "-filetype" | "-enable-debugify", _) => false,
         (name, _) => !only_reports(name),
     });
-    // A forced width is otherwise a licence to reorder float sums, which would be reported.
-    let is_set = |name: &str| flags.iter().any(|flag| flag.starts_with(name));
-    if is_set("-force-vector-width") && !is_set("-hints-allow-reordering") {
-        flags.push("-hints-allow-reordering=false".into());
+    // The licence would excuse every wrong float result.
+    if licenses_reordering(&flags) && !flags.iter().any(|flag| flag.starts_with("-hints-allow-reordering")) {
+        flags.push(NO_REORDERING.into());
     }
     // Any other substitution is a file that only lit provides.
     let is_complete = reads_the_test && !flags.iter().any(|flag| flag.contains('%'));

@@ -95,3 +95,14 @@ fn bitcode_is_read() {
     sandbox.write("cut.bc", b"BC\xC0\xDE\x35\x14");
     sandbox.run("opt cut.bc").complains(&["cut.bc", "llvm-dis"]);
 }
+
+#[test]
+fn a_forced_vector_width_lets_a_float_sum_be_reordered() {
+    let sandbox = Sandbox::new();
+    let sum = "define half @f(half %a, half %b, half %c) {\n  %s = fadd half %a, %b\n  %r = fadd half %s, %c\n  ret half %r\n}\n";
+    sandbox.write("a.ll", sum);
+    sandbox.mock("opt", "edit 's/half %a, %b/half %a, %c/; s/half %s, %c/half %s, %b/'");
+    let verdicts = |flags| sandbox.run(&format!("check a.ll --llvm ./opt --json --passes 'any {flags}'")).verdicts();
+    assert_eq!(verdicts("-force-vector-width=4"), ["f tested"]);
+    assert_eq!(verdicts("-force-vector-width=4 -hints-allow-reordering=false"), ["f miscompile"]);
+}

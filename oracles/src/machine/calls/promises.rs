@@ -166,7 +166,7 @@ impl<'a> Machine<'_, 'a> {
     fn asks_for_vectors(&self, function: &Function) -> bool {
         const HINTS: [&str; 2] = ["llvm.loop.vectorize.enable", "llvm.loop.vectorize.width"];
         let mut loops = function.order.iter().filter_map(|&block| function.terminator(block)?.attachment("llvm.loop"));
-        loops.any(|hints| HINTS.iter().any(|hint| self.has_loop_hint(hints, hint)))
+        self.scene.options.forces_vectors || loops.any(|hints| HINTS.iter().any(|hint| self.has_loop_hint(hints, hint)))
     }
 
     pub(super) fn start_frame(&mut self, mut promises: Promises<'a>, arguments: &[Vec<Value>]) {
