@@ -30,7 +30,9 @@ pub fn hits<'a>(attempts: &'a [Attempt<'a>]) -> Vec<Hit<'a>> {
     let mut hits = Vec::new();
     let stock_fails = stock.fails_beside(patched);
     if patched.fails_beside(stock) {
-        let shared = if stock_fails { Origin::Existing } else { Origin::Exposed };
+        let is_unknown =
+            (stock.outcome.kind(), patched.outcome.kind()) == (VerdictKind::Unsupported, VerdictKind::Miscompile);
+        let shared = if stock_fails || is_unknown { Origin::Existing } else { Origin::Exposed };
         hits.push(Hit { attempt: patched, control: Some(stock), origins: [Origin::Introduced, shared] });
     }
     if stock_fails {
@@ -63,8 +65,12 @@ impl Hit<'_> {
 /// to show again, so there, testing alone does not.
 fn shows_fix(stock: VerdictKind, patched: VerdictKind, is_triaged: bool) -> bool {
     match (stock, patched) {
-        (VerdictKind::Miscompile, VerdictKind::Unsupported) => false,
         (VerdictKind::Miscompile, VerdictKind::Tested) => is_triaged,
+        // Triage tells whether that is the same bug.
+        (VerdictKind::Miscompile, VerdictKind::Miscompile) => true,
+        (VerdictKind::Miscompile, _) => {
+            !patched.is_finding() && !matches!(patched, VerdictKind::Unsupported | VerdictKind::Refused)
+        }
         _ => true,
     }
 }
@@ -154,8 +160,8 @@ mod tests {
         ret half %bits
     }";
 
-    /// The origin of that miscompile beside a stock side that runs these passes, and on which the oracle gave up.
-    fn origin_beside_undecided(stock_passes: &str) -> Origin {
+    /// The origin of that miscompile beside a stock side that runs these passes, with this first verdict.
+    fn origin_beside(stock_passes: &str, stock_outcome: Outcome) -> Origin {
         let module = lockstep_ir::read(CASTS_THROUGH_A_SLOT.as_bytes()).unwrap();
         let (names, mut oracle) = (crate::check::visible_names(&module), Oracle::default());
         let compilers = [stock_passes, "sroa,instcombine"]
@@ -164,14 +170,16 @@ mod tests {
         let name = names.first();
         let mut attempts =
             sides.each_ref().map(|side| Attempt::test(side, side.part(name).unwrap(), name, &mut oracle).unwrap());
-        attempts[0].outcome = Outcome::failed(FailureKind::Unsupported, "undecided");
+        attempts[0].outcome = stock_outcome;
         Filer::new().diagnose(&hits(&attempts)[0], &mut oracle).unwrap().1
     }
 
     #[test]
     fn a_bug_is_exposed_only_where_stock_gets_the_whole_input_right() {
-        assert_eq!(origin_beside_undecided("sroa"), Exposed);
-        assert_eq!(origin_beside_undecided("sroa,instcombine"), Existing);
+        let tested = || Outcome::Judged(Verdict::Tested { inputs: 1, reason: "the time ran out".into() });
+        assert_eq!(origin_beside("sroa", tested()), Exposed);
+        assert_eq!(origin_beside("sroa,instcombine", tested()), Existing);
+        assert_eq!(origin_beside("sroa", Outcome::failed(FailureKind::Unsupported, "inline assembly")), Existing);
     }
 
     #[test]
@@ -179,6 +187,7 @@ mod tests {
         let in_stock = |kind, patched| untriaged_origin([Fixed, Existing], kind, Some(patched));
         assert_eq!(in_stock(Miscompile, Tested), Existing);
         assert_eq!(in_stock(Miscompile, Miscompile), Existing);
+        assert_eq!(in_stock(Miscompile, Crash), Existing);
         assert_eq!(in_stock(Miscompile, Proved), Fixed);
         assert_eq!(in_stock(Crash, Tested), Fixed);
         assert_eq!(untriaged_origin([Introduced, Exposed], Miscompile, Some(Tested)), Introduced);

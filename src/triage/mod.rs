@@ -104,11 +104,18 @@ impl Triage {
         let in_control = control.as_ref().map(|control| failure_of(&mut probe, control, &blame.input));
         let in_control = in_control.transpose()?.flatten();
         let mut exposed = in_control == Some(blame.symptom.kind());
+        // To keep a control that cannot be judged from failing, a reduction would keep what blinds the oracle.
+        let is_right_in_control = match &control {
+            Some(control) if in_control.is_none() => {
+                blame.symptom != Symptom::Miscompile || is_supported(&mut probe, control, &blame.input)?
+            }
+            _ => false,
+        };
         let mut goal = Goal {
             compiler: blame.compiler.clone(),
             symptom: blame.symptom.clone(),
             loose: self.grouping,
-            control: control.clone().filter(|_| in_control.is_none()),
+            control: control.clone().filter(|_| is_right_in_control),
             careful: false,
             always_proves: false,
         };
@@ -206,6 +213,13 @@ fn failure_of(probe: &mut Probe, control: &Compiler, case: &Case) -> Result<Opti
     let shown = probe.symptom_at_least_effort(control, case)?;
     probe.options.effort = effort;
     Ok(shown.map(|shown| shown.kind()))
+}
+
+fn is_supported(probe: &mut Probe, compiler: &Compiler, case: &Case) -> Result<bool> {
+    let effort = std::mem::replace(&mut probe.options.effort, Effort::Test);
+    let outcome = probe.judge(compiler, &case.module, &compiler.compile(&case.module)?, &case.roots);
+    probe.options.effort = effort;
+    Ok(outcome.is_none_or(|outcome| outcome.kind() != VerdictKind::Unsupported))
 }
 
 /// The hit's function by itself, how it fails, and what the compiler said if it died.
