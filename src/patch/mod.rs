@@ -27,7 +27,7 @@ use attribution::Attribution;
 use build::{Builder, Installation};
 use cache::Cache;
 use coverage::Probes;
-use search::{Builds, Plan, Progress, TreeTests};
+use search::{Builds, Plan, Progress, Searched, TreeTests};
 use source::Tree;
 use stack::Stack;
 use std::collections::BTreeSet;
@@ -107,12 +107,19 @@ pub fn validate(job: &Job, choose_out: impl FnOnce(&Settings) -> Result<PathBuf>
     let time = job.time.unwrap_or(TIME_PER_PATCH * stack.patches.len().max(2) as u32);
     let campaign = Campaign::open(&out, settings, builds.compilers.to_vec(), Some(time))?;
     let earlier: Validation = serde_json::from_value(campaign.folder().summary.extra.clone()).unwrap_or_default();
-    let (progress, hits) = search::run(plan, earlier.progress, &builds, &campaign)?;
+    let mut searched = search::run(plan, earlier.progress, &builds, &campaign)?;
 
     let mut notes = stack.notes.clone();
     if !campaign.is_stopped() {
-        notes.extend(Attribution::new(job, &stack, &builder).run(&campaign, &out, &hits)?);
+        let mut attribution = Attribution::new(job, &stack, &builder);
+        notes.extend(attribution.place_findings(&campaign, &out, &searched.hits)?);
+        for patch in (0..stack.patches.len()).filter(|&patch| builds.code_lines[patch].is_empty()) {
+            if is_reached_without_lines(patch, &stack, &searched, &mut attribution)? {
+                searched.progress.reached_without_lines.insert(patch);
+            }
+        }
     }
+    let progress = searched.progress;
     let patches = coverage_by_patch(&stack, &builds, &progress);
     let Installation { version: llvm, assertions, .. } = installation.clone();
     let validation = Validation { llvm, reverse: job.reverse, assertions, build_seconds, patches, progress, notes };
@@ -120,6 +127,25 @@ pub fn validate(job: &Job, choose_out: impl FnOnce(&Settings) -> Result<PathBuf>
     let results = campaign.finish()?;
     crate::report::folder::write(&out, SUMMARY_FILE, validation.markdown(&results, &out))?;
     Ok(Validated { out, results, validation })
+}
+
+/// Code outside functions has no counters, so for a patch with nothing else a change of output has to do.
+fn is_reached_without_lines(
+    patch: usize,
+    stack: &Stack,
+    searched: &Searched,
+    attribution: &mut Attribution,
+) -> Result<bool> {
+    let Searched { progress, hits, differing } = searched;
+    if stack.patches.len() == 1 {
+        return Ok(progress.differing > 0);
+    }
+    if !stack.lines_of(patch).into_iter().any(coverage::may_matter) {
+        // It holds only tests or comments, so the other patches answer for it.
+        return Ok(progress.differing > 0 || !progress.lines_run.is_empty());
+    }
+    let failing = hits.iter().map(|hit| (&hit.pipeline, &hit.module));
+    attribution.has_effect(patch, differing.iter().map(|seed| (&seed.pipeline, &seed.module)).chain(failing))
 }
 
 /// `prefixes` holds the stock and the patched build.

@@ -40,13 +40,13 @@ impl Validation {
     /// Why a run without findings still does not vouch for the patches.
     pub fn lack_of_answer(&self, Results { summary, .. }: &Results) -> Option<&'static str> {
         let changed_output = self.progress.differing > 0;
-        // Code outside functions has no counters, so for a patch with nothing else a change of output has to do.
-        let reached =
-            |patch: &PatchCoverage| !patch.lines_run.is_empty() || patch.lines_not_run.is_empty() && changed_output;
+        let reached = |(index, patch): (usize, &PatchCoverage)| {
+            !patch.lines_run.is_empty() || self.progress.reached_without_lines.contains(&index)
+        };
         let reasons = [
             (!summary.complete, "the search was stopped"),
-            (!self.patches.iter().any(reached), "the changed lines never ran"),
-            (!self.patches.iter().all(reached), "the changed lines of some patches never ran"),
+            (!self.patches.iter().enumerate().any(reached), "the changed lines never ran"),
+            (!self.patches.iter().enumerate().all(reached), "the changed lines of some patches never ran"),
             (changed_output && self.progress.differing_judged == 0, "output changed, but none of it could be judged"),
         ];
         reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))

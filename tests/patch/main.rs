@@ -1,10 +1,11 @@
 //! `lockstep patch` from end to end, on a toy source tree linked against the installed LLVM 16.
 
-use serde_json::Value;
+mod hidden_changes;
+mod run;
+mod variant;
+
+use run::{Run, fixture};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use tempfile::TempDir;
 
 const FIX_AND: &str = include_str!("patches/1-fix-and.patch");
 const FOLD_UDIV: &str = include_str!("patches/2-fold-udiv.patch");
@@ -14,72 +15,6 @@ const FOLD_UREM: &str = include_str!("patches/3-fold-urem.patch");
 const HEADER: &str = include_str!("patches/4-header.patch");
 const HEADER_COMMENT: &str = "--- a/llvm/lib/Transforms/Toy/Toy.h\n+++ b/llvm/lib/Transforms/Toy/Toy.h\n@@ -7 +7,2 @@\n\
     +// The right operand for which the operation gives its left operand, or -1.\n long long identityOf(LLVMOpcode Opcode);\n";
-
-fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/patch").join(path)
-}
-
-struct Run {
-    folder: TempDir,
-    status: i32,
-    errors: String,
-}
-
-impl Run {
-    fn on_text(patch: &str, options: &[&str]) -> Self {
-        let file = tempfile::Builder::new().prefix("my").suffix(".patch").tempfile().unwrap();
-        fs::write(&file, patch).unwrap();
-        Self::on(file.path(), options)
-    }
-
-    fn on(patches: &Path, options: &[&str]) -> Self {
-        let run = Self { folder: tempfile::tempdir().unwrap(), status: 0, errors: String::new() };
-        run.again(patches, options)
-    }
-
-    fn again(self, patches: &Path, options: &[&str]) -> Self {
-        let mut lockstep = Command::new(env!("CARGO_BIN_EXE_lockstep"));
-        lockstep.current_dir(&self.folder).arg("patch").arg(patches).arg("--source").arg(fixture("toy-llvm"));
-        let output =
-            lockstep.args(["--llvm=16", "--cache=cache", "--out=out", "--jobs=1"]).args(options).output().unwrap();
-        Self { status: output.status.code().unwrap(), errors: String::from_utf8(output.stderr).unwrap(), ..self }
-    }
-
-    /// Resumes for longer until `is_done`, so that a slow machine only takes more time.
-    fn until(patches: &Path, options: &[&str], is_done: impl Fn(&Self) -> bool) -> Self {
-        let mut run = Self::on(patches, &[options, &["--time=2s"]].concat());
-        for time in ["--time=10s", "--time=40s", "--time=200s"] {
-            assert_ne!(run.status, 2, "{}", run.errors);
-            if !is_done(&run) {
-                run = run.again(patches, &[options, &[time]].concat());
-            }
-        }
-        run
-    }
-
-    fn read(&self, file: &str) -> String {
-        fs::read_to_string(self.folder.path().join("out").join(file)).unwrap()
-    }
-
-    fn validation(&self) -> Value {
-        serde_json::from_str::<Value>(&self.read("summary.json")).unwrap()["extra"].take()
-    }
-
-    /// The distinct pairs of origin and patch.
-    fn blame(&self) -> Vec<String> {
-        let findings = lockstep::finding::load_all(&self.folder.path().join("out")).unwrap();
-        let by_patches = findings.into_iter().filter(|finding| finding.origin != lockstep::finding::Origin::Existing);
-        let pairs = by_patches.map(|finding| format!("{} by {}", finding.origin, finding.patch.unwrap_or_default()));
-        pairs.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-    }
-
-    #[track_caller]
-    fn refused_with(&self, phrases: &[&str]) {
-        assert_eq!(self.status, 2, "{}", self.errors);
-        phrases.iter().for_each(|phrase| assert!(self.errors.contains(phrase), "no `{phrase}` in {}", self.errors));
-        assert!(!self.folder.path().join("out").exists());
-    }
-}
 
 #[test]
 fn each_finding_and_line_of_a_stack_is_laid_on_its_patch() {

@@ -1,6 +1,7 @@
 //! Lays each finding on the patch of a stack that is responsible, by trying builds of the stack's first patches.
 
-mod bisect;
+mod builds;
+mod scan;
 
 use super::Job;
 use super::build::Builder;
@@ -8,38 +9,45 @@ use super::search::SavedHit;
 use super::source::read_text;
 use super::stack::Stack;
 use crate::campaign::{Campaign, FINISHING_TIME, TRIAGE_TIME};
-use crate::check::judge_module;
-use crate::compiler::{Compiled, Compiler, Pipeline, printed};
-use crate::finding::{self, Finding, Kind, Origin};
-use crate::outcome::{FailureKind, VerdictKind};
+use crate::compiler::Pipeline;
+use crate::finding::{self, Finding, Origin};
 use crate::report::{folder, markdown};
-use crate::toolchain::Toolchain;
 use crate::triage::{Dossier, Hit, Triage};
 use anyhow::{Context, Result};
-use lockstep_oracles::{Options, Oracle};
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use builds::{PartialBuilds, Reproducer};
+use lockstep_ir::Module;
+use lockstep_oracles::Oracle;
 use std::path::Path;
 
 pub struct Attribution<'a> {
     job: &'a Job,
     stack: &'a Stack,
-    builder: &'a Builder<'a>,
-    options: Options,
+    builds: PartialBuilds<'a>,
     oracle: Oracle,
-    /// By depth.
-    toolchains: BTreeMap<usize, Toolchain>,
 }
 
 impl<'a> Attribution<'a> {
     pub fn new(job: &'a Job, stack: &'a Stack, builder: &'a Builder) -> Self {
-        let options = job.oracle.options(Some(&job.compiler.toolchain));
-        Self { job, stack, builder, options, oracle: Oracle::default(), toolchains: BTreeMap::new() }
+        Self { job, stack, builds: PartialBuilds::new(job, builder), oracle: Oracle::default() }
+    }
+
+    /// Whether the patch at this index changes the output for one of `inputs`.
+    pub fn has_effect<'i>(
+        &mut self,
+        patch: usize,
+        inputs: impl Iterator<Item = (&'i Pipeline, &'i Module)>,
+    ) -> Result<bool> {
+        for (pipeline, module) in inputs {
+            if self.builds.is_changed_by(patch, pipeline, module)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Names the patch in each finding of `out` that is a patch's doing. A finding groups hits by their bug, so those of
     /// `hits` that are another patch's doing get a finding of their own. Returns a note for what it could not place.
-    pub fn run(mut self, campaign: &Campaign, out: &Path, hits: &[SavedHit]) -> Result<Vec<String>> {
+    pub fn place_findings(&mut self, campaign: &Campaign, out: &Path, hits: &[SavedHit]) -> Result<Vec<String>> {
         let mut notes = Vec::new();
         let mut findings = finding::load_all(out)?;
         findings.retain(|finding| finding.origin != Origin::Existing);
@@ -78,9 +86,8 @@ impl<'a> Attribution<'a> {
         let alike = findings.iter().filter(|finding| (&finding.cause, finding.origin) == (&first.cause, first.origin));
         let position = |name: &String| self.stack.patches.iter().position(|patch| patch.name == *name);
         let named: Vec<usize> = alike.filter_map(|finding| position(finding.patch.as_ref()?)).collect();
-        let text = hit.module.to_string();
         for &patch in &named {
-            if self.output(patch, &hit.pipeline, &text)? != self.output(patch + 1, &hit.pipeline, &text)? {
+            if self.builds.is_changed_by(patch, &hit.pipeline, &hit.module)? {
                 return Ok(None);
             }
         }
@@ -95,13 +102,13 @@ impl<'a> Attribution<'a> {
     /// None unless `hit` shows the bug of `first` again.
     fn triage(&mut self, hit: &SavedHit, first: &Finding) -> Result<Option<Dossier>> {
         let (stock, patched) =
-            (self.compiler(0, &hit.pipeline)?, self.compiler(self.stack.patches.len(), &hit.pipeline)?);
+            (self.builds.compiler(0, &hit.pipeline)?, self.builds.compiler(self.stack.patches.len(), &hit.pipeline)?);
         let (compiler, control) = if first.origin == Origin::Fixed { (&stock, &patched) } else { (&patched, &stock) };
         let hit = Hit {
             compiler,
             module: &hit.module,
             function: Some(&hit.function),
-            options: &self.options,
+            options: &self.job.oracle.options_for(compiler),
             failure: None,
             control: Some(control),
         };
@@ -124,39 +131,14 @@ impl<'a> Attribution<'a> {
             Origin::Exposed => (read("original.ll")?, &finding.found_with),
             _ => (read("src.ll")?, &finding.reproduce_with),
         };
-        let (module, pipeline) = (crate::input::parse(text.as_bytes())?, invocation.passes.parse()?);
-        let fails = |depth: usize| {
-            let compiler = Compiler { args: invocation.args.clone(), ..self.compiler(depth, &pipeline)? };
-            let is_wanted = |kind: VerdictKind| kind.to_string() == finding.cause.verdict.to_string();
-            if let (Compiled::Failed(failure), true) =
-                (compiler.compile(&module)?, finding.cause.verdict != Kind::Miscompile)
-            {
-                return Ok(is_wanted(failure.kind.into()));
-            }
-            let outcomes = judge_module(&compiler, &module, &mut self.oracle, &self.options)?;
-            Ok(outcomes.iter().any(|(_, outcome)| is_wanted(outcome.kind())))
+        let mut reproducer = Reproducer {
+            builds: &mut self.builds,
+            oracle: &mut self.oracle,
+            module: crate::input::parse(text.as_bytes())?,
+            pipeline: invocation.passes.parse()?,
+            verdict: finding.cause.verdict,
         };
-        if let Some(patch) = bisect::verdict_change(patches, finding.origin == Origin::Fixed, fails)? {
-            return Ok(patch);
-        }
-        // Another bug may fail the other end too, or a proof may run out of time. The output still tells the builds apart.
-        bisect::sole_change(patches, |depth| self.output(depth, &pipeline, &text))?
+        scan::responsible(patches, finding.origin == Origin::Fixed, &mut reproducer)?
             .context("its input fails alike on both builds, and no one patch changes its output")
-    }
-
-    /// The build of the first `depth` patches.
-    fn compiler(&mut self, depth: usize, pipeline: &Pipeline) -> Result<Compiler> {
-        let toolchain = match self.toolchains.entry(depth) {
-            Entry::Occupied(built) => built.get().clone(),
-            Entry::Vacant(place) => {
-                place.insert(Toolchain::at(&self.builder.build(&[depth])?[0].join("bin/opt"))?).clone()
-            }
-        };
-        Ok(Compiler { toolchain, ..self.job.compiler.with_pipeline(pipeline.clone()) })
-    }
-
-    fn output(&mut self, depth: usize, pipeline: &Pipeline, text: &str) -> Result<Result<Vec<u8>, FailureKind>> {
-        let compiler = self.compiler(depth, pipeline)?;
-        Ok(printed(compiler.run(text, compiler.limits(text))?))
     }
 }

@@ -23,7 +23,7 @@ pub struct Probes {
     pub goals: Vec<Goal>,
     /// The entries of the functions that changed, on either side.
     entries: Vec<Count>,
-    /// Whether code changed outside functions, as in a table or a default, where no counter shows its use.
+    /// Whether no counter of the patched side shows the use of some change: to a table or a default, or a deleted override.
     pub has_blind_spot: bool,
 }
 
@@ -66,7 +66,7 @@ impl Probes {
                     files[function.file] == line.file && (body.start.0..=body.end.0).contains(&line.line)
                 };
                 let around: Vec<&MappedFunction> = functions.iter().filter(is_around).collect();
-                probes.has_blind_spot |= around.is_empty() && (is_code(&line.text) || line.text.contains("define"));
+                probes.has_blind_spot |= around.is_empty() && may_matter(line);
                 changed_functions.extend(around.iter().map(|function| function.name));
                 let regions: Vec<&Region> = around.iter().flat_map(|function| &function.regions).collect();
                 probes.lines.extend(line_counts(line, &regions).map(|counts| (index, counts)));
@@ -82,7 +82,9 @@ impl Probes {
             probes.goals = goals.collect();
             probes
         });
-        let has_blind_spot = probes.iter().any(|probes| probes.has_blind_spot);
+        let is_deleted = |name| !sides[1].1.iter().any(|function| function.name == name);
+        let has_blind_spot =
+            probes.iter().any(|probes| probes.has_blind_spot) || changed_functions.iter().copied().any(is_deleted);
         for (probes, (_, functions)) in probes.iter_mut().zip(&sides) {
             probes.has_blind_spot = has_blind_spot;
             let changed = functions.iter().filter(|function| changed_functions.contains(&function.name));
@@ -133,6 +135,11 @@ fn closeness(region: &Region, line: u32) -> Option<f64> {
     let leads_there = (region.start.0..=region.end.0).contains(&line);
     let counted = matches!(region.kind, RegionKind::Code | RegionKind::Branch) && region.count != Count::default();
     (counted && (leads_there || distance <= NEARBY)).then(|| 3.0 / f64::from(3 + distance.min(2 * NEARBY)))
+}
+
+/// Whether a line is code or a macro.
+pub fn may_matter(line: &ChangedLine) -> bool {
+    is_code(&line.text) || line.text.contains("define")
 }
 
 fn is_code(line: &str) -> bool {

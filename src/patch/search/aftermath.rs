@@ -4,7 +4,6 @@
 
 use super::Worker;
 use super::examine::Input;
-use super::outputs::{self, Printed};
 use crate::compiler::Pipeline;
 use anyhow::Result;
 use lockstep_ir::Name;
@@ -23,9 +22,9 @@ impl Worker<'_> {
         let (started, module) = (Instant::now(), input.module.extract(names));
         let trial = self.runner.trial(&pipeline, &module.to_string())?;
         if trial.differs() {
-            let printed = trial.printed().map(|texts| texts.map(Printed::new));
+            let outputs = trial.outputs();
             // Where a build failed, any of them may be the cause.
-            let may_differ = |name: &&Name| printed.as_ref().is_none_or(|sides| outputs::differ_on(sides, name));
+            let may_differ = |name: &&Name| outputs.as_ref().is_none_or(|outputs| outputs.differ_on(name));
             let differing = module.extract(names.iter().filter(may_differ));
             self.judge(&Input { pipeline: &pipeline, ..*input }, differing, false)?;
         }

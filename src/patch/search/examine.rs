@@ -1,7 +1,6 @@
 //! Follows up a batch: has what differs judged, and finds the functions that reached goals.
 
 use super::Worker;
-use super::outputs::{self, Printed};
 use super::seeds::Seed;
 use super::state::Sample;
 use super::trial::{GoalId, Trial};
@@ -16,6 +15,8 @@ use std::time::Instant;
 
 /// More differing functions from one batch tell little more, and each hit of a bug has to be reduced.
 const MOST_JUDGED: usize = 24;
+/// Enough to get to single functions, where most of a batch fails on both builds.
+const MOST_SPLITS: usize = 8;
 const SEED_SEARCHES_PER_BATCH: usize = 2;
 /// Finding one seed takes as many runs as five batches do, so it gets only this share of the time.
 const SEED_SEARCH_SHARE: f64 = 0.2;
@@ -27,7 +28,21 @@ pub struct Input<'a> {
     pub pipeline: &'a Pipeline,
     /// The test or the profile that the module descends from.
     pub family: &'a str,
-    pub is_test: bool,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    OwnTest,
+    TreeTest,
+    /// By a generator or the mutator.
+    Made,
+}
+
+impl Source {
+    pub fn is_test(self) -> bool {
+        self != Self::Made
+    }
 }
 
 impl Worker<'_> {
@@ -35,6 +50,9 @@ impl Worker<'_> {
     pub(super) fn examine(&mut self, input: &Input, trial: &Trial) -> Result<Vec<Name>> {
         if self.search.is_over() {
             return Ok(Vec::new());
+        }
+        if trial.fails_alike() {
+            return self.examine_in_parts(input);
         }
         let mut kept = if trial.differs() { self.judge_differing(input, trial)? } else { Vec::new() };
         self.follow_up(input, &kept)?;
@@ -49,24 +67,52 @@ impl Worker<'_> {
         Ok(kept)
     }
 
+    /// Halves a module on which both builds fail, to get at its other functions.
+    fn examine_in_parts(&mut self, input: &Input) -> Result<Vec<Name>> {
+        let mut names = visible_names(input.module);
+        names.shuffle(&mut self.rng);
+        let (mut failing, mut kept) = (vec![&names[..]], Vec::new());
+        let mut splits_left = if input.source == Source::OwnTest { usize::MAX } else { MOST_SPLITS };
+        while let Some(group) = failing.pop().filter(|_| splits_left > 0 && !self.search.is_over()) {
+            if group.len() <= 1 {
+                // The author should hear that a test of their own still fails.
+                if input.source == Source::OwnTest {
+                    self.judge(input, input.module.extract(group), false)?;
+                }
+                continue;
+            }
+            splits_left -= 1;
+            for half in group.chunks(group.len().div_ceil(2)) {
+                let module = input.module.extract(half);
+                let (trial, _) = self.try_text(input.pipeline, &module.to_string())?;
+                if trial.fails_alike() {
+                    failing.push(half);
+                } else {
+                    kept.extend(self.examine(&Input { module: &module, ..*input }, &trial)?);
+                }
+            }
+        }
+        Ok(kept)
+    }
+
     pub(super) fn has_time_for_seeds(&self) -> bool {
         self.search.state().seeking_seeds < self.search.worked().mul_f64(SEED_SEARCH_SHARE)
     }
 
     fn judge_differing(&mut self, input: &Input, trial: &Trial) -> Result<Vec<Name>> {
-        let printed = trial.printed().map(|texts| texts.map(Printed::new));
-        let differs = |name: &Name| printed.as_ref().is_some_and(|sides| outputs::differ_on(sides, name));
+        let outputs = trial.outputs();
+        let differs = |name: &Name| outputs.as_ref().is_some_and(|outputs| outputs.differ_on(name));
         let visible = visible_names(input.module);
         let mut names: Vec<Name> = visible.iter().filter(|name| differs(name)).cloned().collect();
         self.search.state().progress.differing += names.len().max(1) as u64;
         let verdicts = if names.is_empty() {
-            // A build failed, or the difference lies in a callee, a variable or a back end's output.
+            // A build failed, or the difference lies outside the functions or in a back end's output.
             self.judge(input, input.module.clone(), true)?
         } else {
             names.shuffle(&mut self.rng);
             let mut verdicts = Vec::new();
             // A test is met only once, so none of it is dropped.
-            let rounds = if input.is_test { usize::MAX } else { 1 };
+            let rounds = if input.source.is_test() { usize::MAX } else { 1 };
             for names in names.chunks(MOST_JUDGED).take(rounds) {
                 verdicts.extend(self.judge(input, input.module.extract(names), true)?);
             }
@@ -77,8 +123,7 @@ impl Worker<'_> {
         for (name, verdict) in verdicts.into_iter().filter(|(name, _)| differs(name)) {
             let Some(seed) = seed_of(input, &name) else { continue };
             let mut state = self.search.state();
-            if let Some([Some(stock), Some(patched)]) =
-                printed.as_ref().map(|sides| sides.each_ref().map(|side| side.functions.get(name.as_str())))
+            if let Some([stock, patched]) = outputs.as_ref().and_then(|outputs| outputs.own_difference(&name))
                 && matches!(
                     verdict,
                     VerdictKind::Proved | VerdictKind::Bounded | VerdictKind::Unchanged | VerdictKind::Tested

@@ -61,12 +61,13 @@ impl Worker<'_> {
         let cases = batch.cases.clone();
         batch.prove = Some(0);
         let tested = self.search.campaign.probe(&batch)?;
-        let has_answer =
-            |judgement: &&Judgement| judgement.verdict.is_some_and(|kind| kind != VerdictKind::Unsupported);
+        let has_answer = |judgement: &&Judgement| {
+            judgement.differs && judgement.verdict.is_some_and(|kind| kind != VerdictKind::Unsupported)
+        };
         let answered = tested.iter().filter(has_answer).count();
         self.search.state().progress.differing_judged += if differs { answered as u64 } else { 0 };
         // Someone wrote each test for a reason, and it is met only once.
-        batch.prove = input.is_test.then_some(100);
+        batch.prove = input.source.is_test().then_some(100);
 
         let mut sound = Vec::new();
         for (index, judgement) in tested.iter().enumerate() {

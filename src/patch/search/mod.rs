@@ -30,14 +30,14 @@ use crate::campaign::Campaign;
 use crate::compiler::Pipeline;
 use crate::parallel::deep_thread;
 use anyhow::Result;
-use examine::Input;
+use examine::{Input, Source};
 use judging::Ration;
 use lockstep_generators::{Config, Feature, Profile, generate_batch, mutate_batch};
 use lockstep_ir::{Module, Name};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use state::{Activity, State};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use strum::VariantArray;
 use trial::{Runner, Trial};
@@ -66,6 +66,16 @@ pub struct Plan {
     pub jobs: usize,
 }
 
+/// What a search leaves, apart from its campaign.
+#[derive(Default)]
+pub struct Searched {
+    pub progress: Progress,
+    /// Empty for a single patch.
+    pub hits: Vec<SavedHit>,
+    /// Some of the functions on which the builds differ with nothing wrong found.
+    pub differing: Vec<Arc<seeds::Seed>>,
+}
+
 struct Search<'a> {
     builds: &'a Builds,
     campaign: &'a Campaign,
@@ -84,11 +94,11 @@ struct Worker<'a> {
 }
 
 /// Searches until the campaign is over, and adds to the progress of earlier runs. Verdicts go to the campaign.
-pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<(Progress, Vec<SavedHit>)> {
+pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<Searched> {
     let Plan { pipeline_is_fixed, whole_test_files, seed, jobs, .. } = plan;
     let batches = campaign.folder().summary.batches;
     if campaign.is_over() {
-        return Ok((earlier, Vec::new()));
+        return Ok(Searched { progress: earlier, ..Searched::default() });
     }
     // A resumed search has no seeds, so it takes the tests from the start.
     let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
@@ -112,7 +122,7 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
     })?;
     let mut state = search.state();
     let progress = Progress { tree_tests_left: state.tree_tests.waiting(), ..state.progress.clone() };
-    Ok((progress, std::mem::take(&mut state.saved_hits)))
+    Ok(Searched { progress, hits: std::mem::take(&mut state.saved_hits), differing: state.seeds.differing() })
 }
 
 impl Search<'_> {
@@ -175,8 +185,10 @@ impl Worker<'_> {
         let batch = generate_batch(self.fresh_seeds(GENERATED_BATCH.min(profile.batch_limit()), &pipeline), &config);
         let (trial, rewards) = self.try_text(&pipeline, &batch.module.to_string())?;
         let family = format!("profile {profile}");
-        let kept = self
-            .examine(&Input { module: &batch.module, pipeline: &pipeline, family: &family, is_test: false }, &trial)?;
+        let kept = self.examine(
+            &Input { module: &batch.module, pipeline: &pipeline, family: &family, source: Source::Made },
+            &trial,
+        )?;
 
         let mut state = self.search.state();
         state.progress.generated += batch.cases.len() as u64;
@@ -208,7 +220,7 @@ impl Worker<'_> {
         let (trial, _) = self.try_text(&seed.pipeline, &batch.module.to_string())?;
         self.search.state().progress.mutants += batch.cases.len() as u64;
         self.examine(
-            &Input { module: &batch.module, pipeline: &seed.pipeline, family: &seed.family, is_test: false },
+            &Input { module: &batch.module, pipeline: &seed.pipeline, family: &seed.family, source: Source::Made },
             &trial,
         )
         .map(drop)
@@ -221,19 +233,26 @@ impl Worker<'_> {
             drop(state);
             let written = (!self.search.whole_test_files).then(|| written_functions(&test)).flatten();
             let text = written.map_or(test.text.clone(), |module| module.to_string());
-            self.run_test(patch, &test.path, &text, lit::pipelines(&test.text))?;
+            self.run_test(patch, Source::OwnTest, &test.path, &text, lit::pipelines(&test.text))?;
         } else if let Some((path, file)) = state.tree_tests.take_best(patch) {
             state.progress.tree_tests += 1;
             drop(state);
             let text = super::source::read_text(&file)?;
-            let reward = self.run_test(patch, &path, &text, lit::pipelines(&text))?;
+            let reward = self.run_test(patch, Source::TreeTest, &path, &text, lit::pipelines(&text))?;
             self.search.state().tree_tests.reward(patch, &path, reward);
         }
         Ok(())
     }
 
     /// Returns the best reward for `patch` of the test's pipelines.
-    fn run_test(&mut self, patch: usize, path: &str, text: &str, mut pipelines: Vec<Pipeline>) -> Result<f64> {
+    fn run_test(
+        &mut self,
+        patch: usize,
+        source: Source,
+        path: &str,
+        text: &str,
+        mut pipelines: Vec<Pipeline>,
+    ) -> Result<f64> {
         pipelines.retain(|pipeline| {
             !self.search.pipeline_is_fixed && (self.search.builds.has_llc || !pipeline.is_back_end())
         });
@@ -251,14 +270,12 @@ impl Worker<'_> {
                 state.focuses[reached].arms.learn(pipeline, reward);
             }
             state.progress.reaching_tests.extend(trial.ran_changed_lines().then(|| path.to_owned()));
-            if !trial.differs() && !state.seeds.lacks_any(trial.goals(), has_time) {
+            if !trial.differs() && !trial.fails_alike() && !state.seeds.lacks_any(trial.goals(), has_time) {
                 continue;
             }
             drop(state);
             match self.read_test(text, pipeline, &trial)? {
-                Some(module) => {
-                    drop(self.examine(&Input { module: &module, pipeline, family: path, is_test: true }, &trial)?)
-                }
+                Some(module) => drop(self.examine(&Input { module: &module, pipeline, family: path, source }, &trial)?),
                 None => self.search.state().progress.unread_tests.extend(trial.differs().then(|| path.to_owned())),
             }
         }

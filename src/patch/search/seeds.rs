@@ -126,6 +126,10 @@ impl Seeds {
         keep(self.differing.entry(seed.family.clone()).or_default(), SEEDS_PER_FAMILY, Arc::new(seed), rng);
     }
 
+    pub fn differing(&self) -> Vec<Arc<Seed>> {
+        self.differing.values().flatten().cloned().collect()
+    }
+
     /// A seed for one of the patch's goals, or one on which the builds differ.
     pub fn choose(&self, patch: usize, rng: &mut impl Rng) -> Option<Arc<Seed>> {
         let goals: Vec<_> = self.goals.values().filter(|goal| goal.patch == patch && !goal.seeds.is_empty()).collect();

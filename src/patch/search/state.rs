@@ -57,6 +57,8 @@ pub struct State {
 pub struct Progress {
     /// Indices into the stack's changed lines.
     pub lines_run: BTreeSet<usize>,
+    /// The patches, by index, that have no line in a function and count as reached all the same.
+    pub reached_without_lines: BTreeSet<usize>,
     pub own_tests: u64,
     pub tree_tests: u64,
     pub tree_tests_left: usize,

@@ -1,5 +1,6 @@
 //! One module through the stock and the patched build, with what it reached in each.
 
+use super::outputs::Outputs;
 use crate::compiler::{Compiler, Pipeline, printed};
 use crate::outcome::FailureKind;
 use crate::patch::coverage::{COUNTERS_VARIABLE, Probes, Reach};
@@ -93,6 +94,17 @@ impl Trial {
         self.stock.as_ref().is_some_and(|stock| stock.output != self.patched.output)
     }
 
+    /// Whether both builds gave up on the module, which hides what they make of its other functions.
+    pub fn fails_alike(&self) -> bool {
+        let is_by_a_function = match self.patched.output {
+            Err(FailureKind::Crash) => true,
+            // Otherwise it is the pipeline or the text that they refuse.
+            Err(FailureKind::Refused) => self.patched.reach.entered,
+            _ => false,
+        };
+        is_by_a_function && !self.differs()
+    }
+
     pub fn ran_changed_lines(&self) -> bool {
         self.runs().any(|(_, run)| !run.reach.lines.is_empty())
     }
@@ -104,9 +116,9 @@ impl Trial {
     }
 
     /// What both builds of `opt` printed, if both succeeded.
-    pub fn printed(&self) -> Option<[&str; 2]> {
+    pub fn outputs(&self) -> Option<Outputs<'_>> {
         let [stock, patched] =
             [self.stock.as_ref()?, &self.patched].map(|run| str::from_utf8(run.output.as_ref().ok()?).ok());
-        (!self.back_end).then_some([stock?, patched?])
+        (!self.back_end).then_some([stock?, patched?]).map(Outputs::new)
     }
 }
