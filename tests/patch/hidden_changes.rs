@@ -73,9 +73,12 @@ fn a_patch_whose_bug_the_next_one_takes_back_is_not_blamed() {
 
 #[test]
 fn changed_output_that_cannot_be_judged_gives_no_answer() {
-    let unsupported = xor(1001).replace("%x) {", "%x, ptr %to) {\n  indirectbr ptr %to, [label %next]\nnext:");
+    let module = "LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(I)))";
+    let spoils =
+        format!("if (auto G = LLVMGetNamedGlobal({module}, \"table\")) LLVMSetInitializer(G, LLVMGetOperand(I, 1))");
+    let test = test_of(&["@table = constant i1001 1\n".to_owned(), xor(1001)]);
     let run = Variant::with_stock(&[NO_BUG_IN_AND])
-        .patch(&[(PASS, FOLDS, &on_width(1001, DROP)), (TEST, "", &test_of(&[unsupported, xor(8)]))])
+        .patch(&[(PASS, FOLDS, &on_width(1001, &spoils)), (TEST, "", &test)])
         .run_until(|run| run.validation()["differing"] != 0);
     assert_eq!(run.status, 3, "{}", run.errors);
     assert!(run.read("summary.md").contains("output changed, but none of it could be judged"));
