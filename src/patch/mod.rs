@@ -38,7 +38,7 @@ use summary::PatchCoverage;
 /// The summary for a pull request, in the output folder.
 pub const SUMMARY_FILE: &str = "summary.md";
 
-/// How long the search takes by default. A single patch gets twice this.
+/// How long the search takes by default. A single patch gets twice this, unless it introduces a bug.
 const TIME_PER_PATCH: Duration = Duration::from_secs(30);
 
 /// More than a campaign's share, since few functions are judged at all.
@@ -187,6 +187,7 @@ fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> P
         tree_tests,
         whole_test_files: job.tree_tests,
         named_features: patches.map(|patch| search::named_features(stack, patch)).collect(),
+        time_once_failed: job.time.is_none().then(|| TIME_PER_PATCH * stack.patches.len() as u32),
         seed: job.seed,
         jobs: job.jobs,
     }

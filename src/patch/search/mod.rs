@@ -28,6 +28,7 @@ use super::pipelines::Prior;
 use super::stack::OwnTest;
 use crate::campaign::Campaign;
 use crate::compiler::Pipeline;
+use crate::finding::Origin;
 use crate::parallel::deep_thread;
 use anyhow::Result;
 use examine::{Input, Source};
@@ -62,6 +63,8 @@ pub struct Plan {
     pub whole_test_files: bool,
     /// By patch.
     pub named_features: Vec<Vec<Feature>>,
+    /// When to stop ahead of the campaign's time if a bug was introduced, since the verdict then cannot change.
+    pub time_once_failed: Option<Duration>,
     pub seed: u64,
     pub jobs: usize,
 }
@@ -82,6 +85,7 @@ struct Search<'a> {
     state: Mutex<State>,
     pipeline_is_fixed: bool,
     whole_test_files: bool,
+    time_once_failed: Option<Duration>,
     started: Instant,
     jobs: usize,
 }
@@ -95,16 +99,24 @@ struct Worker<'a> {
 
 /// Searches until the campaign is over, and adds to the progress of earlier runs. Verdicts go to the campaign.
 pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) -> Result<Searched> {
-    let Plan { pipeline_is_fixed, whole_test_files, seed, jobs, .. } = plan;
+    let Plan { pipeline_is_fixed, whole_test_files, time_once_failed, seed, jobs, .. } = plan;
     let batches = campaign.folder().summary.batches;
-    if campaign.is_over() {
+    if is_over(campaign, time_once_failed) {
         return Ok(Searched { progress: earlier, ..Searched::default() });
     }
     // A resumed search has no seeds, so it takes the tests from the start.
     let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
     let state = Mutex::new(State::new(plan, earlier, Ration::after(batches)));
-    let search =
-        &Search { builds, campaign, state, pipeline_is_fixed, whole_test_files, started: Instant::now(), jobs };
+    let search = &Search {
+        builds,
+        campaign,
+        state,
+        pipeline_is_fixed,
+        whole_test_files,
+        time_once_failed,
+        started: Instant::now(),
+        jobs,
+    };
     let scratch = tempfile::tempdir()?;
     std::thread::scope(|scope| {
         let start = |job: usize| {
@@ -125,13 +137,21 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
     Ok(Searched { progress, hits: std::mem::take(&mut state.saved_hits), differing: state.seeds.differing() })
 }
 
+fn is_over(campaign: &Campaign, time_once_failed: Option<Duration>) -> bool {
+    let has_failed_by = |time| {
+        let folder = campaign.folder();
+        folder.elapsed() >= time && folder.findings().values().any(|finding| finding.origin == Origin::Introduced)
+    };
+    campaign.is_over() || time_once_failed.is_some_and(has_failed_by)
+}
+
 impl Search<'_> {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn is_over(&self) -> bool {
-        self.campaign.is_over()
+        is_over(self.campaign, self.time_once_failed)
     }
 
     /// The time so far, over all threads.
