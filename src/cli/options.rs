@@ -1,7 +1,7 @@
 //! Options that several subcommands share.
 
 use crate::backend::Target;
-use crate::compiler::{Compiler, Pipeline, licenses_reordering};
+use crate::compiler::{Compiler, Pipeline, reordering};
 use crate::toolchain::Toolchain;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -92,7 +92,7 @@ impl OracleArgs {
 
     /// For judging what `compiler` makes.
     pub fn options_for(&self, compiler: &Compiler) -> Options {
-        let forces_vectors = licenses_reordering(&[&compiler.pipeline.flags[..], &compiler.args].concat());
+        let forces_vectors = reordering::is_licensed(&[&compiler.args[..], &compiler.pipeline.flags].concat());
         Options { forces_vectors, ..self.options(Some(&compiler.toolchain)) }
     }
 }

@@ -1,5 +1,6 @@
 use super::options::{CompilerArgs, Jobs, OracleArgs, duration};
 use super::{Status, fuzz, print, results};
+use crate::compiler::reordering;
 use crate::patch::{self, Job, Validated};
 use crate::toolchain::Toolchain;
 use anyhow::Result;
@@ -49,10 +50,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
+        let (mut compiler, pipeline) = (self.compiler.compiler(Toolchain::find(&self.llvm)?), self.compiler.pipeline());
+        let flags = compiler.args.iter().chain(pipeline.iter().flat_map(|pipeline| &pipeline.flags));
+        compiler.args.extend(reordering::revocation(&flags.cloned().collect::<Vec<_>>()));
         let job = Job {
             patches: self.patches,
-            compiler: self.compiler.compiler(Toolchain::find(&self.llvm)?),
-            pipeline: self.compiler.pipeline(),
+            compiler,
+            pipeline,
             source: self.source,
             cache: self.cache,
             reverse: self.reverse,

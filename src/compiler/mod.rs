@@ -2,9 +2,10 @@
 
 mod failure;
 mod pipeline;
+pub mod reordering;
 
 pub use failure::{failure_of, printed};
-pub use pipeline::{NO_REORDERING, Pipeline, licenses_reordering};
+pub use pipeline::Pipeline;
 
 use crate::backend::{self, Spirv};
 use crate::outcome::{Failure, FailureKind};

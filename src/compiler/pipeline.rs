@@ -50,15 +50,6 @@ fn without_fixpoint_check(passes: &str, version: LlvmVersion) -> String {
     passes.split_inclusive([',', '(', ')']).map(relax).collect()
 }
 
-/// The flag that takes back the licence of [`licenses_reordering`].
-pub const NO_REORDERING: &str = "-hints-allow-reordering=false";
-
-/// Whether these flags force a vector width, which LLVM takes for a licence to reorder float sums.
-pub fn licenses_reordering(flags: &[String]) -> bool {
-    flags.iter().any(|flag| flag.contains("-force-vector-width"))
-        && !flags.iter().any(|flag| flag.ends_with(NO_REORDERING))
-}
-
 impl FromStr for Pipeline {
     type Err = anyhow::Error;
 

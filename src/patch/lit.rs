@@ -1,7 +1,7 @@
 //! The pipelines in the `RUN:` lines of LLVM's tests.
 
 use super::pipelines::only_reports;
-use crate::compiler::{NO_REORDERING, Pipeline, licenses_reordering};
+use crate::compiler::{Pipeline, reordering};
 
 /// The runs of `opt` or `llc` on the test itself, without the flags that choose an output or ask for reports.
 pub fn pipelines(test: &str) -> Vec<Pipeline> {
@@ -43,10 +43,7 @@ fn pipeline(command: &str) -> Option<Pipeline> {
         ("-S" | "-o" | "-disable-output" | "-disable-verify" | "-filetype" | "-enable-debugify", _) => false,
         (name, _) => !only_reports(name),
     });
-    // The licence would excuse every wrong float result.
-    if licenses_reordering(&flags) && !flags.iter().any(|flag| flag.starts_with("-hints-allow-reordering")) {
-        flags.push(NO_REORDERING.into());
-    }
+    flags.extend(reordering::revocation(&flags));
     // Any other substitution is a file that only lit provides.
     let is_complete = reads_the_test && !flags.iter().any(|flag| flag.contains('%'));
     match program.as_str() {
