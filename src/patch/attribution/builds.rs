@@ -64,14 +64,21 @@ impl Depths for Reproducer<'_, '_> {
         self.builds.output(depth, &self.pipeline, &self.module)
     }
 
-    fn fails(&mut self, depth: usize) -> Result<bool> {
+    fn fails(&mut self, depth: usize) -> Result<Option<bool>> {
         let compiler = self.builds.compiler(depth, &self.pipeline)?;
         let is_wanted = |kind: VerdictKind| kind.to_string() == self.verdict.to_string();
         if let (Compiled::Failed(failure), true) = (compiler.compile(&self.module)?, self.verdict != Kind::Miscompile) {
-            return Ok(is_wanted(failure.kind.into()));
+            return Ok(is_wanted(failure.kind.into()).then_some(true));
         }
         let options = self.builds.job.oracle.options_for(&compiler);
         let outcomes = judge_module(&compiler, &self.module, self.oracle, &options)?;
-        Ok(outcomes.iter().any(|(_, outcome)| is_wanted(outcome.kind())))
+        let kinds = || outcomes.iter().map(|(_, outcome)| outcome.kind());
+        let hides = |kind: VerdictKind| match kind {
+            VerdictKind::Miscompile => false,
+            VerdictKind::Unsupported => self.verdict == Kind::Miscompile,
+            kind => kind.is_finding() || kind == VerdictKind::Refused,
+        };
+        let fails = kinds().any(is_wanted);
+        Ok((fails || !kinds().any(hides)).then_some(fails))
     }
 }
