@@ -28,7 +28,7 @@ jobs:
             ~/.cache/lockstep/tables
           key: lockstep-llvm${{ env.LLVM }}-${{ github.run_id }}
           restore-keys: lockstep-llvm${{ env.LLVM }}-
-      # This fails on a finding (status 1), and if a patch's changed lines never ran (status 3).
+      # This fails on a finding (status 1), and if there is no answer, as when a patch's lines never ran (status 3).
       - name: Validate
         run: target/release/lockstep patch "$PATCHES" --llvm "$LLVM" --time 5m --out validation
       - name: Show the summary

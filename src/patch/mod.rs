@@ -14,6 +14,7 @@ mod source;
 mod stack;
 mod summary;
 mod tool;
+mod uncounted;
 
 pub use summary::Validation;
 
@@ -27,7 +28,7 @@ use attribution::Attribution;
 use build::{Builder, Installation};
 use cache::Cache;
 use coverage::Probes;
-use search::{Builds, Plan, Progress, Searched, TreeTests};
+use search::{Builds, Plan, Progress, TreeTests};
 use source::Tree;
 use stack::Stack;
 use std::collections::BTreeSet;
@@ -114,8 +115,11 @@ pub fn validate(job: &Job, choose_out: impl FnOnce(&Settings) -> Result<PathBuf>
         let mut attribution = Attribution::new(job, &stack, &builder);
         notes.extend(attribution.place_findings(&campaign, &out, &searched.hits)?);
         for patch in (0..stack.patches.len()).filter(|&patch| builds.code_lines[patch].is_empty()) {
-            if is_reached_without_lines(patch, &stack, &searched, &mut attribution)? {
-                searched.progress.reached_without_lines.insert(patch);
+            match uncounted::is_reached(patch, &tree, &stack, &searched, &mut attribution) {
+                Ok(is_reached) => searched.progress.reached_without_lines.extend(is_reached.then_some(patch)),
+                Err(error) => {
+                    notes.push(format!("{} could not be tried by itself: {error}", stack.patches[patch].name))
+                }
             }
         }
     }
@@ -127,25 +131,6 @@ pub fn validate(job: &Job, choose_out: impl FnOnce(&Settings) -> Result<PathBuf>
     let results = campaign.finish()?;
     crate::report::folder::write(&out, SUMMARY_FILE, validation.markdown(&results, &out))?;
     Ok(Validated { out, results, validation })
-}
-
-/// Code outside functions has no counters, so for a patch with nothing else a change of output has to do.
-fn is_reached_without_lines(
-    patch: usize,
-    stack: &Stack,
-    searched: &Searched,
-    attribution: &mut Attribution,
-) -> Result<bool> {
-    let Searched { progress, hits, differing } = searched;
-    if stack.patches.len() == 1 {
-        return Ok(progress.differing > 0);
-    }
-    if !stack.lines_of(patch).into_iter().any(coverage::may_matter) {
-        // It holds only tests or comments, so the other patches answer for it.
-        return Ok(progress.differing > 0 || !progress.lines_run.is_empty());
-    }
-    let failing = hits.iter().map(|hit| (&hit.pipeline, &hit.module));
-    attribution.has_effect(patch, differing.iter().map(|seed| (&seed.pipeline, &seed.module)).chain(failing))
 }
 
 /// `prefixes` holds the stock and the patched build.

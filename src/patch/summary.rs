@@ -48,6 +48,11 @@ impl Validation {
             (!self.patches.iter().enumerate().any(reached), "the changed lines never ran"),
             (!self.patches.iter().enumerate().all(reached), "the changed lines of some patches never ran"),
             (changed_output && self.progress.differing_judged == 0, "output changed, but none of it could be judged"),
+            (self.progress.own_tests_cut_short, "the time ran out during the patches' own tests"),
+            (
+                self.progress.changed_own_tests.values().any(|is_judged| !is_judged),
+                "a patch's own test changed, but none of that could be judged",
+            ),
         ];
         reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
     }
@@ -114,7 +119,7 @@ impl Validation {
     }
 
     fn facts(&self, results: &Results) -> Vec<String> {
-        let Progress { pipelines, reaching_tests, unread_tests, repeated_hits, .. } = &self.progress;
+        let Progress { pipelines, reaching_tests, unread_tests, unjudged_tests, repeated_hits, .. } = &self.progress;
         let times =
             format!("The build took {:.0} s and the search {:.0} s.", self.build_seconds, results.summary.seconds);
         let mut facts = vec![format!("{} {times}", self.effort())];
@@ -122,6 +127,7 @@ impl Validation {
         facts.extend(some_of("Pipelines that ran changed lines", busiest));
         facts.extend(some_of("Tests that ran changed lines", reaching_tests.iter()));
         facts.extend(some_of("Tests whose output changed, but which Lockstep cannot read", unread_tests.iter()));
+        facts.extend(some_of("Tests with changed output that could not be judged", unjudged_tests.iter()));
         let verdicts = &results.summary.verdicts;
         facts.extend((verdicts.total() > 0).then(|| format!("Verdicts on the patched side: {verdicts}.")));
         facts.extend(

@@ -49,8 +49,16 @@ impl Variant {
     }
 
     pub fn run_until(&self, is_done: impl Fn(&Run) -> bool) -> Run {
+        self.run_with(&[], is_done)
+    }
+
+    pub fn run_with(&self, options: &[&str], is_done: impl Fn(&Run) -> bool) -> Run {
         let tree = self.folder.path().join("llvm");
-        Run::until(&self.folder.path().join("patches"), &["--source", tree.to_str().unwrap()], is_done)
+        Run::until(
+            &self.folder.path().join("patches"),
+            &[&["--source", tree.to_str().unwrap()], options].concat(),
+            is_done,
+        )
     }
 
     /// The file before and after.

@@ -137,9 +137,14 @@ fn closeness(region: &Region, line: u32) -> Option<f64> {
     (counted && (leads_there || distance <= NEARBY)).then(|| 3.0 / f64::from(3 + distance.min(2 * NEARBY)))
 }
 
-/// Whether a line is code or a macro.
+/// Whether a line is code, or a directive that does more than include a header.
 pub fn may_matter(line: &ChangedLine) -> bool {
-    is_code(&line.text) || line.text.contains("define")
+    let text = line.text.trim();
+    let includes_header = text.starts_with("#include")
+        && text.ends_with(['>', '"'])
+        && !text.ends_with(".def\"")
+        && !text.ends_with(".inc\"");
+    is_code(text) || text.starts_with('#') && !includes_header
 }
 
 fn is_code(line: &str) -> bool {

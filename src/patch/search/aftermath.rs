@@ -26,7 +26,7 @@ impl Worker<'_> {
             // Where a build failed, any of them may be the cause.
             let may_differ = |name: &&Name| outputs.as_ref().is_none_or(|outputs| outputs.differ_on(name));
             let differing = module.extract(names.iter().filter(may_differ));
-            self.judge(&Input { pipeline: &pipeline, ..*input }, differing, false)?;
+            self.judge(&Input { pipeline: &pipeline, ..*input }, differing)?;
         }
         self.search.state().following_up += started.elapsed();
         Ok(())

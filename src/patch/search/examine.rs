@@ -1,12 +1,14 @@
 //! Follows up a batch: has what differs judged, and finds the functions that reached goals.
 
 use super::Worker;
+use super::judging::Judged;
+use super::outputs::Outputs;
 use super::seeds::Seed;
 use super::state::Sample;
 use super::trial::{GoalId, Trial};
 use crate::check::visible_names;
 use crate::compiler::Pipeline;
-use crate::outcome::VerdictKind;
+use crate::outcome::{FailureKind, VerdictKind};
 use anyhow::Result;
 use lockstep_ir::{Module, Name, print_function};
 use rand::Rng;
@@ -43,6 +45,11 @@ impl Source {
     pub fn is_test(self) -> bool {
         self != Self::Made
     }
+
+    /// Whether to look at the parts of a module. Getting past a hang takes the time of many, so few modules are worth it.
+    pub fn is_split_after(self, trial: &Trial) -> bool {
+        trial.fails_alike() && (self == Self::OwnTest || trial.patched.output != Err(FailureKind::Hang))
+    }
 }
 
 impl Worker<'_> {
@@ -51,7 +58,7 @@ impl Worker<'_> {
         if self.search.is_over() {
             return Ok(Vec::new());
         }
-        if trial.fails_alike() {
+        if input.source.is_split_after(trial) {
             return self.examine_in_parts(input);
         }
         let mut kept = if trial.differs() { self.judge_differing(input, trial)? } else { Vec::new() };
@@ -77,7 +84,7 @@ impl Worker<'_> {
             if group.len() <= 1 {
                 // The author should hear that a test of their own still fails.
                 if input.source == Source::OwnTest {
-                    self.judge(input, input.module.extract(group), false)?;
+                    self.judge(input, input.module.extract(group))?;
                 }
                 continue;
             }
@@ -85,7 +92,7 @@ impl Worker<'_> {
             for half in group.chunks(group.len().div_ceil(2)) {
                 let module = input.module.extract(half);
                 let (trial, _) = self.try_text(input.pipeline, &module.to_string())?;
-                if trial.fails_alike() {
+                if input.source.is_split_after(&trial) {
                     failing.push(half);
                 } else {
                     kept.extend(self.examine(&Input { module: &module, ..*input }, &trial)?);
@@ -105,22 +112,20 @@ impl Worker<'_> {
         let visible = visible_names(input.module);
         let mut names: Vec<Name> = visible.iter().filter(|name| differs(name)).cloned().collect();
         self.search.state().progress.differing += names.len().max(1) as u64;
-        let verdicts = if names.is_empty() {
+        let judged = if names.is_empty() {
             // A build failed, or the difference lies outside the functions or in a back end's output.
-            self.judge(input, input.module.clone(), true)?
+            self.judge(input, input.module.clone())?
         } else {
             names.shuffle(&mut self.rng);
-            let mut verdicts = Vec::new();
             // A test is met only once, so none of it is dropped.
-            let rounds = if input.source.is_test() { usize::MAX } else { 1 };
-            for names in names.chunks(MOST_JUDGED).take(rounds) {
-                verdicts.extend(self.judge(input, input.module.extract(names), true)?);
-            }
-            verdicts
+            names.truncate(if input.source.is_test() { usize::MAX } else { MOST_JUDGED });
+            self.judge_apart(input, &names)?
         };
+        let is_whole = judged.unsupported == 0 && !outputs.as_ref().is_some_and(Outputs::change_a_visible_variable);
+        self.search.state().progress.count_judged(input, judged.answered, is_whole);
 
         let mut kept = Vec::new();
-        for (name, verdict) in verdicts.into_iter().filter(|(name, _)| differs(name)) {
+        for (name, verdict) in judged.sound.into_iter().filter(|(name, _)| differs(name)) {
             let Some(seed) = seed_of(input, &name) else { continue };
             let mut state = self.search.state();
             if let Some([stock, patched]) = outputs.as_ref().and_then(|outputs| outputs.own_difference(&name))
@@ -144,6 +149,22 @@ impl Worker<'_> {
         Ok(kept)
     }
 
+    /// Judges functions that differ without the rest of their module, and with it those that differ only there.
+    fn judge_apart(&mut self, input: &Input, names: &[Name]) -> Result<Judged> {
+        let mut judged = Judged::default();
+        for names in names.chunks(MOST_JUDGED) {
+            judged.add(self.judge_some(input, input.module.extract(names), |name| names.contains(name))?);
+        }
+        if !judged.alike.is_empty() {
+            let mut in_module = self.judge_some(input, input.module.clone(), |name| judged.alike.contains(name))?;
+            // A seed holds one function, and would not show the difference.
+            in_module.sound.clear();
+            judged.sound.retain(|(name, _)| !judged.alike.contains(name));
+            judged.add(in_module);
+        }
+        Ok(judged)
+    }
+
     /// Halves the batch until one function is left that reaches `goal`.
     fn find_seed(&mut self, input: &Input, goal: GoalId) -> Result<Option<Name>> {
         let mut names = visible_names(input.module);
@@ -163,7 +184,7 @@ impl Worker<'_> {
         }
         // This shows bugs that the changed code had already. A test's flags may change what its code means.
         let worth_judging = trial.ran_changed_lines() && input.pipeline.flags.is_empty() && !trial.differs();
-        if worth_judging && self.rng.random_ratio(1, 3) && self.judge(input, seed.module.clone(), false)?.is_empty() {
+        if worth_judging && self.rng.random_ratio(1, 3) && self.judge(input, seed.module.clone())?.sound.is_empty() {
             return Ok(None);
         }
         self.search.state().seeds.keep_reaching(seed, goal, trial.goals(), &mut self.rng);

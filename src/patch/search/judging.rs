@@ -53,19 +53,53 @@ fn failures(judgement: &Judgement) -> [Option<VerdictKind>; 2] {
     [judgement.stock_verdict.filter(fails), judgement.verdict.filter(fails)]
 }
 
+/// What became of some functions on both sides.
+#[derive(Default)]
+pub struct Judged {
+    /// The patched side's verdict on each function that fails on neither. The others are of no more use: their mutants
+    /// would only hit the same bug.
+    pub sound: Vec<(Name, VerdictKind)>,
+    /// Those of which both sides made the same.
+    pub alike: Vec<Name>,
+    /// How many of the others got an answer, and how many are unsupported.
+    pub answered: u64,
+    pub unsupported: u64,
+}
+
+impl Judged {
+    pub fn add(&mut self, more: Self) {
+        self.sound.extend(more.sound);
+        self.alike.extend(more.alike);
+        self.answered += more.answered;
+        self.unsupported += more.unsupported;
+    }
+}
+
 impl Worker<'_> {
-    /// Judges `module` on both sides. Returns the patched side's verdict on each function that fails on neither. The
-    /// others are of no more use: their mutants would only hit the same bug.
-    pub(super) fn judge(&mut self, input: &Input, module: Module, differs: bool) -> Result<Vec<(Name, VerdictKind)>> {
+    pub(super) fn judge(&mut self, input: &Input, module: Module) -> Result<Judged> {
+        self.judge_some(input, module, |_| true)
+    }
+
+    /// Compiles all of `module`, and judges the functions that are wanted.
+    pub(super) fn judge_some(
+        &mut self,
+        input: &Input,
+        module: Module,
+        is_wanted: impl Fn(&Name) -> bool,
+    ) -> Result<Judged> {
         let mut batch = Batch::of_module(0, input.family.into(), module, input.pipeline.clone());
+        batch.cases.retain(|case| is_wanted(&case.name));
         let cases = batch.cases.clone();
         batch.prove = Some(0);
         let tested = self.search.campaign.probe(&batch)?;
-        let has_answer = |judgement: &&Judgement| {
-            judgement.differs && judgement.verdict.is_some_and(|kind| kind != VerdictKind::Unsupported)
-        };
-        let answered = tested.iter().filter(has_answer).count();
-        self.search.state().progress.differing_judged += if differs { answered as u64 } else { 0 };
+        let mut judged = Judged::default();
+        for (index, judgement) in tested.iter().enumerate() {
+            match judgement.verdict {
+                _ if !judgement.differs => judged.alike.extend(cases.get(index).map(|case| case.name.clone())),
+                None | Some(VerdictKind::Unsupported) => judged.unsupported += 1,
+                Some(_) => judged.answered += 1,
+            }
+        }
         // Someone wrote each test for a reason, and it is met only once.
         batch.prove = input.source.is_test().then_some(100);
 
@@ -87,12 +121,13 @@ impl Worker<'_> {
             self.search.state().ration.spent += started.elapsed();
         }
         if sound.is_empty() {
-            return Ok(Vec::new());
+            return Ok(judged);
         }
         batch.cases = sound;
-        let judged = self.record(&mut batch)?.into_iter().zip(batch.cases);
-        let passed = judged.filter(|(judgement, _)| judgement.findings.is_empty());
-        Ok(passed.filter_map(|(judgement, case)| Some((case.name, judgement.verdict?))).collect())
+        let recorded = self.record(&mut batch)?.into_iter().zip(batch.cases);
+        let passed = recorded.filter(|(judgement, _)| judgement.findings.is_empty());
+        judged.sound = passed.filter_map(|(judgement, case)| Some((case.name, judgement.verdict?))).collect();
+        Ok(judged)
     }
 
     fn record(&self, batch: &mut Batch) -> Result<Vec<Judgement>> {

@@ -105,7 +105,8 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
         return Ok(Searched { progress: earlier, ..Searched::default() });
     }
     // A resumed search has no seeds, so it takes the tests from the start.
-    let earlier = Progress { own_tests: 0, tree_tests: 0, ..earlier };
+    let were_own_tests_through = earlier.own_tests > 0 && !earlier.own_tests_cut_short;
+    let earlier = Progress { own_tests: 0, tree_tests: 0, own_tests_cut_short: false, ..earlier };
     let state = Mutex::new(State::new(plan, earlier, Ration::after(batches)));
     let search = &Search {
         builds,
@@ -133,7 +134,10 @@ pub fn run(plan: Plan, earlier: Progress, builds: &Builds, campaign: &Campaign) 
             .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })?;
     let mut state = search.state();
-    let progress = Progress { tree_tests_left: state.tree_tests.waiting(), ..state.progress.clone() };
+    let own_tests_cut_short =
+        !were_own_tests_through && (state.progress.own_tests_cut_short || !state.own_tests.is_empty());
+    let progress =
+        Progress { tree_tests_left: state.tree_tests.waiting(), own_tests_cut_short, ..state.progress.clone() };
     Ok(Searched { progress, hits: std::mem::take(&mut state.saved_hits), differing: state.seeds.differing() })
 }
 
@@ -254,6 +258,8 @@ impl Worker<'_> {
             let written = (!self.search.whole_test_files).then(|| written_functions(&test)).flatten();
             let text = written.map_or(test.text.clone(), |module| module.to_string());
             self.run_test(patch, Source::OwnTest, &test.path, &text, lit::pipelines(&test.text))?;
+            let is_late = self.search.is_over();
+            self.search.state().progress.own_tests_cut_short |= is_late;
         } else if let Some((path, file)) = state.tree_tests.take_best(patch) {
             state.progress.tree_tests += 1;
             drop(state);
@@ -290,13 +296,20 @@ impl Worker<'_> {
                 state.focuses[reached].arms.learn(pipeline, reward);
             }
             state.progress.reaching_tests.extend(trial.ran_changed_lines().then(|| path.to_owned()));
-            if !trial.differs() && !trial.fails_alike() && !state.seeds.lacks_any(trial.goals(), has_time) {
+            if !trial.differs() && !source.is_split_after(&trial) && !state.seeds.lacks_any(trial.goals(), has_time) {
                 continue;
             }
             drop(state);
             match self.read_test(text, pipeline, &trial)? {
                 Some(module) => drop(self.examine(&Input { module: &module, pipeline, family: path, source }, &trial)?),
-                None => self.search.state().progress.unread_tests.extend(trial.differs().then(|| path.to_owned())),
+                None if trial.differs() => {
+                    let progress = &mut self.search.state().progress;
+                    progress.unread_tests.insert(path.to_owned());
+                    if source == Source::OwnTest {
+                        progress.changed_own_tests.entry(path.to_owned()).or_default();
+                    }
+                }
+                None => {}
             }
         }
         Ok(best)

@@ -44,6 +44,14 @@ impl<'a> Outputs<'a> {
         self.affected.contains(name.as_str())
     }
 
+    /// Whether a variable that other modules can read differs. No function need show that.
+    pub fn change_a_visible_variable(&self) -> bool {
+        let [stock, patched] = &self.sides;
+        let is_visible =
+            |text: &str| text.starts_with('@') && !text.contains(" = internal ") && !text.contains(" = private ");
+        stock.globals.iter().any(|(name, text)| is_visible(text) && !stock.agrees_on(patched, name))
+    }
+
     /// The function on each side, if the difference shows in its own text.
     pub fn own_difference(&self, name: &Name) -> Option<[&'a str; 2]> {
         let [stock, patched] = self.sides.each_ref().map(|side| side.globals.get(name.as_str()).copied());

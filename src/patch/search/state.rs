@@ -2,6 +2,7 @@
 
 use super::Plan;
 use super::arms::Arms;
+use super::examine::{Input, Source};
 use super::focus::Focus;
 use super::judging::Ration;
 use super::saved_hits::SavedHit;
@@ -74,6 +75,12 @@ pub struct Progress {
     pub reaching_tests: BTreeSet<String>,
     /// The tests on which the builds differ, but which Lockstep cannot read.
     pub unread_tests: BTreeSet<String>,
+    /// The tests on which the builds differ in some part that could not be judged.
+    pub unjudged_tests: BTreeSet<String>,
+    /// The patches' tests on which the builds differ, and whether any of that was judged.
+    pub changed_own_tests: BTreeMap<String, bool>,
+    /// Whether the time ran out before the patches' tests were through.
+    pub own_tests_cut_short: bool,
     /// The pipelines that ran a changed line, and in how many batches.
     pub pipelines: BTreeMap<String, u64>,
     pub samples: Vec<Sample>,
@@ -182,6 +189,17 @@ impl State {
 }
 
 impl Progress {
+    /// Notes how many functions that differ in `input` got an answer, and whether that covers the whole difference.
+    pub(super) fn count_judged(&mut self, input: &Input, answered: u64, is_whole: bool) {
+        self.differing_judged += answered;
+        if input.source.is_test() && (answered == 0 || !is_whole) {
+            self.unjudged_tests.insert(input.family.into());
+        }
+        if input.source == Source::OwnTest {
+            *self.changed_own_tests.entry(input.family.into()).or_default() |= answered > 0;
+        }
+    }
+
     /// Keeps the samples that are easiest to trust and to read, each from another source.
     pub fn offer(&mut self, sample: Sample) {
         self.samples.push(sample);

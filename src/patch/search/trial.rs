@@ -97,7 +97,7 @@ impl Trial {
     /// Whether both builds gave up on the module, which hides what they make of its other functions.
     pub fn fails_alike(&self) -> bool {
         let is_by_a_function = match self.patched.output {
-            Err(FailureKind::Crash) => true,
+            Err(FailureKind::Crash | FailureKind::Hang) => true,
             // Otherwise it is the pipeline or the text that they refuse.
             Err(FailureKind::Refused) => self.patched.reach.entered,
             _ => false,
