@@ -59,7 +59,10 @@ impl Worker<'_> {
             return Ok(Vec::new());
         }
         if input.source.is_split_after(trial) {
-            return self.examine_in_parts(input);
+            let is_refused = trial.patched.output == Err(FailureKind::Refused);
+            let compiler = self.search.builds.compilers[1].with_pipeline(input.pipeline.clone());
+            let refuses_anything = is_refused && compiler.refusal_of_nothing()?.is_some();
+            return if refuses_anything { Ok(Vec::new()) } else { self.examine_in_parts(input) };
         }
         let mut kept = if trial.differs() { self.judge_differing(input, trial)? } else { Vec::new() };
         self.follow_up(input, &kept)?;
