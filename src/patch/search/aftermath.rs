@@ -3,20 +3,27 @@
 //! A patch to one pass can hand the later ones code that they have never seen. That is how it exposes their bugs.
 
 use super::Worker;
-use super::examine::Input;
+use super::examine::{Input, Source};
 use crate::compiler::Pipeline;
 use anyhow::Result;
 use lockstep_ir::Name;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// What LLVM's own pipelines run after most passes. `opt` takes it after passes of any level but loops.
 const CLEAN_UP: &str = "function(early-cse,simplifycfg,instcombine)";
 /// The most of the search's time that this gets.
 const SHARE: f64 = 0.1;
+/// Mutants stop at this share, which keeps the rest for functions that are new.
+const MUTANT_SHARE: f64 = 0.05;
+/// Many batches with a few functions each reach more kinds of code than a few whole ones.
+const MOST_GENERATED: usize = 6;
+const MOST_MUTANTS: usize = 3;
 
 impl Worker<'_> {
     /// Judges those of the functions on which the builds still differ after the clean-up.
     pub(super) fn follow_up(&mut self, input: &Input, names: &[Name]) -> Result<()> {
+        let spent = self.search.state().following_up;
+        let names = &names[..names.len().min(allowance(input.source, spent, self.search.worked()))];
         let is_wanted = !names.is_empty() && self.is_worth_following(input.pipeline);
         let Some(pipeline) = with_clean_up(input.pipeline).filter(|_| is_wanted) else { return Ok(()) };
         let (started, module) = (Instant::now(), input.module.extract(names));
@@ -34,10 +41,20 @@ impl Worker<'_> {
 
     /// After a pass that the patches break, later ones mostly fail on the same wrong step.
     fn is_worth_following(&self, pipeline: &Pipeline) -> bool {
-        let state = self.search.state();
-        let has_time = !self.search.is_over() && state.following_up < self.search.worked().mul_f64(SHARE);
-        has_time && !self.search.pipeline_is_fixed && !state.ration.has_seen_broken(pipeline)
+        !self.search.is_over()
+            && !self.search.pipeline_is_fixed
+            && !self.search.state().ration.has_seen_broken(pipeline)
     }
+}
+
+/// How many functions of one batch to follow, once this has had `spent` of the time `worked`.
+fn allowance(source: Source, spent: Duration, worked: Duration) -> usize {
+    let (share, most) = match source {
+        Source::OwnTest | Source::TreeTest => (SHARE, usize::MAX),
+        Source::Generator => (SHARE, MOST_GENERATED),
+        Source::Mutator => (MUTANT_SHARE, MOST_MUTANTS),
+    };
+    if spent < worked.mul_f64(share) { most } else { 0 }
 }
 
 /// None where nothing can follow the pipeline, or it has later passes of its own.
@@ -62,6 +79,17 @@ mod tests {
                 assert_eq!(compiler.refusal_of_nothing().unwrap(), None, "{longer}");
             }
         }
+    }
+
+    #[test]
+    fn mutants_leave_time_for_new_functions() {
+        let after = |seconds| {
+            [Source::TreeTest, Source::Generator, Source::Mutator]
+                .map(|source| allowance(source, Duration::from_secs(seconds), Duration::from_secs(100)) > 0)
+        };
+        assert_eq!(after(1), [true, true, true]);
+        assert_eq!(after(8), [true, true, false]);
+        assert_eq!(after(11), [false, false, false]);
     }
 
     #[test]

@@ -37,13 +37,13 @@ pub struct Input<'a> {
 pub enum Source {
     OwnTest,
     TreeTest,
-    /// By a generator or the mutator.
-    Made,
+    Generator,
+    Mutator,
 }
 
 impl Source {
     pub fn is_test(self) -> bool {
-        self != Self::Made
+        matches!(self, Self::OwnTest | Self::TreeTest)
     }
 
     /// Whether to look at the parts of a module. Getting past a hang takes the time of many, so few modules are worth it.

@@ -210,7 +210,7 @@ impl Worker<'_> {
         let (trial, rewards) = self.try_text(&pipeline, &batch.module.to_string())?;
         let family = format!("profile {profile}");
         let kept = self.examine(
-            &Input { module: &batch.module, pipeline: &pipeline, family: &family, source: Source::Made },
+            &Input { module: &batch.module, pipeline: &pipeline, family: &family, source: Source::Generator },
             &trial,
         )?;
 
@@ -244,7 +244,7 @@ impl Worker<'_> {
         let (trial, _) = self.try_text(&seed.pipeline, &batch.module.to_string())?;
         self.search.state().progress.mutants += batch.cases.len() as u64;
         self.examine(
-            &Input { module: &batch.module, pipeline: &seed.pipeline, family: &seed.family, source: Source::Made },
+            &Input { module: &batch.module, pipeline: &seed.pipeline, family: &seed.family, source: Source::Mutator },
             &trial,
         )
         .map(drop)
