@@ -69,7 +69,7 @@ fn disassemble(bitcode: &[u8], toolchain: Option<&Toolchain>) -> Result<Vec<u8>>
     let tool = |toolchain: &Toolchain| toolchain.tool("llvm-dis");
     let program = toolchain.and_then(tool).or_else(|| toolchain::installed().iter().rev().find_map(tool));
     let command = Command::new(program.context("no llvm-dis is installed; see `lockstep doctor`")?);
-    let finished = process::run(command, bitcode, Limits::of(Duration::from_secs(300)))?;
+    let finished = process::run(command, bitcode, Limits::of(Duration::from_mins(5)))?;
     match crate::compiler::failure_of(&finished) {
         Some(failure) => Err(anyhow!("llvm-dis: {}", failure.message)),
         None => Ok(finished.stdout),

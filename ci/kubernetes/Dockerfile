@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f ci/kubernetes/Dockerfile -t lockstep .
-FROM rust:1-bookworm AS build
+FROM rust:1.100-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN ci/setup 22 && cargo build --release --locked

@@ -13,7 +13,7 @@ pub struct Inst {
     /// The result's type; `Void` if there is none.
     pub ty: Type,
     pub flags: Flags,
-    pub operands: SmallVec<[Value; 2]>,
+    pub operands: SmallVec<Value, 2>,
     pub blocks: ThinVec<BlockId>,
     /// None for a result that the printer numbers. The printer also makes equal names distinct.
     pub name: Option<Name>,
@@ -42,9 +42,9 @@ pub enum Op {
     InsertElement,
     /// Two vectors and the constant mask.
     ShuffleVector,
-    ExtractValue(SmallVec<[u32; 2]>),
+    ExtractValue(SmallVec<u32, 2>),
     /// Aggregate, member.
-    InsertValue(SmallVec<[u32; 2]>),
+    InsertValue(SmallVec<u32, 2>),
     /// The element count, if given.
     Alloca {
         /// Boxed, since this variant would otherwise set the size of every instruction.

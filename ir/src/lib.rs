@@ -39,7 +39,7 @@ pub use name::*;
 pub use num_bigint::{BigInt, BigUint};
 pub use print::*;
 pub use read::*;
-pub use smallvec::{SmallVec, smallvec};
+pub use smallvec::SmallVec;
 pub use smol_str::SmolStr;
 pub use thin_vec::ThinVec;
 pub use types::*;

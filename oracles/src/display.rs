@@ -55,7 +55,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, lanes: &[u32], sections: &[(&str, &Ve
     /// A longer label or cell does not widen the others.
     const WIDEST: usize = 72;
     let heading = Row { label: "lane".into(), cells: lanes.iter().map(u32::to_string).collect() };
-    let heading = Some(&heading).filter(|_| !lanes.is_empty());
+    let heading = (!lanes.is_empty()).then_some(&heading);
     let rows = || heading.into_iter().chain(sections.iter().flat_map(|section| section.1));
     let widest = |texts: &mut dyn Iterator<Item = &String>| {
         texts.map(|text| text.chars().count().min(WIDEST)).max().unwrap_or(0)

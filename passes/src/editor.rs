@@ -22,7 +22,7 @@ pub struct Editor<'m> {
     sequence: Sequence,
     next_block: SecondaryMap<BlockId, Option<BlockId>>,
     /// Every use, along with some that have ended.
-    uses: SecondaryMap<InstId, SmallVec<[Use; 2]>>,
+    uses: SecondaryMap<InstId, SmallVec<Use, 2>>,
     use_counts: SecondaryMap<InstId, u32>,
     /// What debug information should mention in place of an erased instruction.
     replacements: FxHashMap<InstId, Value>,
@@ -363,7 +363,7 @@ impl<'m> Editor<'m> {
         self.uses.clear();
         self.use_counts.clear();
         let order = self.function.order.clone();
-        order.windows(2).for_each(|pair| self.next_block[pair[0]] = Some(pair[1]));
+        order.array_windows().for_each(|&[block, next]| self.next_block[block] = Some(next));
         for block in order {
             for id in std::mem::take(&mut self.function.blocks[block].insts) {
                 self.sequence.insert(id, block, None);

@@ -3,7 +3,7 @@
 use crate::compiler::Pipeline;
 use lockstep_generators::Profile;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 

@@ -6,9 +6,10 @@ use crate::patch::lit;
 use crate::toolchain::Toolchain;
 use crate::{input, parallel};
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use lockstep_generators::{Batch, Config, mutate_batch};
-use rand::Rng;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
 use sha2::{Digest, Sha256};
 use std::path::PathBuf;
 
@@ -58,7 +59,7 @@ impl Corpus {
         if files.len() < all.len() {
             eprintln!("lockstep: using {} of the {} files in the corpus", files.len(), all.len());
         }
-        Ok(Self { files, digest: format!("{:.16x}", digest.finalize()) })
+        Ok(Self { files, digest: format!("{:02x}", digest.finalize()[..8].iter().format("")) })
     }
 
     /// A mutant of one file for each seed. None if that file is not in the compiler's dialect.

@@ -4,8 +4,8 @@ use crate::compiler::Pipeline;
 use crate::toolchain::Toolchain;
 use lockstep_generators::Profile::{self, *};
 use lockstep_passes::Pass;
-use rand::Rng;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
 use std::ops::RangeInclusive;
 
 /// A pass or a ready-made pipeline.

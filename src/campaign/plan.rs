@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use lockstep_generators::{Config, Profile, generate_batch};
 use lockstep_ir::LlvmVersion;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use std::fmt;
 use std::ops::Range;

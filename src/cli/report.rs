@@ -17,7 +17,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let merged = Merged::load(&self.folders)?;
-        let only = Some(&self.folders[0]).filter(|_| self.folders.len() == 1);
+        let only = self.folders.first().filter(|_| self.folders.len() == 1);
         let out = self.out.as_ref().or(only).cloned().unwrap_or("results/report".into());
         if only.is_none_or(|only| only.canonicalize().ok() != out.canonicalize().ok()) {
             merged.write_folder(&out)?;

@@ -121,7 +121,7 @@ fn add(sum: &mut Summary, part: &Summary) {
 
 /// Fails if the same functions would count twice.
 fn refuse_overlap(campaigns: &[Campaign]) -> Result<()> {
-    for (a, b) in campaigns.iter().tuple_combinations() {
+    for [a, b] in campaigns.iter().array_combinations() {
         let ((i, m), (j, n)) = (a.shard(), b.shard());
         let common = (1..=m.min(n)).rev().find(|divisor| m % divisor == 0 && n % divisor == 0).unwrap_or(1);
         let same_seeds = a.is_shard_of(b) && i % common == j % common;

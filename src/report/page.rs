@@ -4,6 +4,8 @@ use super::chart::Timeline;
 use super::merge::{Entry, Merged};
 use super::{diff, duration, grouped, markdown};
 use anyhow::Result;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 const TEMPLATES: [(&str, &str); 3] = [
@@ -16,8 +18,7 @@ const TEMPLATES: [(&str, &str); 3] = [
 pub fn render(name: &str, merged: &Merged) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_trim_blocks(true);
-    environment.set_lstrip_blocks(true);
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.add_filter("grouped", grouped);
     environment.add_filter("duration", duration);
     for (name, source) in TEMPLATES {
@@ -36,13 +37,13 @@ pub fn render(name: &str, merged: &Merged) -> Result<String> {
     });
     let page = environment.get_template(name)?.render(context! {
         headline => merged.headline(),
-        notes => merged.notes,
+        notes => Serde(&merged.notes),
         seconds => merged.summary.seconds,
         functions => merged.summary.verdicts.total(),
-        verdicts => merged.summary.verdicts.iter().filter(|&(_, count)| count > 0).collect::<Vec<_>>(),
-        features => merged.summary.features,
-        throughput => timeline.as_ref().map(Timeline::throughput),
-        shares => timeline.as_ref().map(Timeline::verdicts),
+        verdicts => Serde(merged.summary.verdicts.iter().filter(|&(_, count)| count > 0).collect::<Vec<_>>()),
+        features => Serde(&merged.summary.features),
+        throughput => Serde(timeline.as_ref().map(Timeline::throughput)),
+        shares => Serde(timeline.as_ref().map(Timeline::verdicts)),
         campaigns => campaigns.collect::<Vec<_>>(),
         findings => merged.entries.iter().map(finding).collect::<Vec<_>>(),
     })?;
@@ -54,7 +55,7 @@ pub fn render(name: &str, merged: &Merged) -> Result<String> {
 fn finding(entry: &Entry) -> Value {
     let Entry { finding, source, target, .. } = entry;
     context! {
-        finding,
+        finding => Serde(finding),
         title => finding.title(),
         hits => entry.hits,
         state => entry.state(),
@@ -62,7 +63,7 @@ fn finding(entry: &Entry) -> Value {
         reduction => finding.reduction(),
         versions => finding.versions_by_status().map(|(status, list)| (status.to_string(), list)).collect::<Vec<_>>(),
         has_target => target.is_some(),
-        diff => diff::side_by_side(source, target.as_deref().unwrap_or_default()),
+        diff => Serde(diff::side_by_side(source, target.as_deref().unwrap_or_default())),
         report => markdown::finding(finding, source, target.as_deref()),
     }
 }

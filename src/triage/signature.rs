@@ -69,7 +69,7 @@ fn frame(line: &str) -> Option<Option<String>> {
     if ["libc.so", "libstdc++", "libpthread"].iter().any(|library| line.contains(library)) {
         return Some(None);
     }
-    let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle(&Default::default()).ok());
+    let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
     Some(function_name(demangled.as_deref().unwrap_or(symbol)))
 }
 

@@ -216,7 +216,7 @@ pub fn switch(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     if dead_end.is_none() {
         inst.blocks.rotate_right(b.dice.index(2));
     }
-    inst.operands.extend(cases.into_iter().map(|case| Constant::int(width, case).into()));
+    inst.operands.extend(cases.into_iter().map(|case| Value::from(Constant::int(width, case))));
     b.pin(inst);
     if let Some(block) = dead_end {
         b.enter(block);

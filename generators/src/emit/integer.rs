@@ -5,7 +5,7 @@ use crate::builder::Builder;
 use crate::constants::{self, bits_of};
 use crate::dice::Dice;
 use lockstep_ir::intrinsics::Intrinsic::{self, *};
-use lockstep_ir::{BinaryOp, CastOp, Constant, Inst, IntPredicate, Op, Type, Value, smallvec};
+use lockstep_ir::{BinaryOp, CastOp, Constant, Inst, IntPredicate, Op, Type, Value};
 use strum::VariantArray;
 
 /// The width of an integer type on which more than logic may be done.
@@ -201,7 +201,7 @@ pub fn checked(b: &mut Builder, intrinsic: Intrinsic, left: Value, right: Value)
     let fields = [number.clone(), number.with_scalar(Type::BOOL)];
     let pair = b.intrinsic(intrinsic, &Type::structure(fields.to_vec()), vec![left, right])?;
     Some([0, 1].map(|index| {
-        b.offer(Inst::new(Op::ExtractValue(smallvec![index]), fields[index as usize].clone(), [pair.clone()]))
+        b.offer(Inst::new(Op::ExtractValue([index].into()), fields[index as usize].clone(), [pair.clone()]))
     }))
 }
 

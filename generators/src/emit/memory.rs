@@ -6,7 +6,7 @@ use crate::builder::Builder;
 use crate::dialect::{attachment, text, tuple};
 use lockstep_ir::intrinsics::mangle_type;
 use lockstep_ir::{
-    Atomicity, Constant, Flags, FloatKind, Inst, MemoryAccess, Metadata, Op, Ordering, RmwOp, Type, Value, smallvec,
+    Atomicity, Constant, Flags, FloatKind, Inst, MemoryAccess, Metadata, Op, Ordering, RmwOp, Type, Value,
 };
 
 /// Whether to keep a value of this type in memory as it is.
@@ -196,8 +196,8 @@ pub fn read_modify_write(b: &mut Builder, ty: &Type, size: u32) -> Option<Value>
     let operands = [place.pointer, b.leaf(ty), operand];
     let pair = Type::structure(vec![ty.clone(), Type::BOOL]);
     let pair = b.pin(Inst::new(Op::CmpXchg(access, Ordering::Monotonic), pair, operands));
-    b.offer(Inst::new(Op::ExtractValue(smallvec![1]), Type::BOOL, [pair.clone()]));
-    Some(b.offer(Inst::new(Op::ExtractValue(smallvec![0]), ty.clone(), [pair])))
+    b.offer(Inst::new(Op::ExtractValue([1].into()), Type::BOOL, [pair.clone()]));
+    Some(b.offer(Inst::new(Op::ExtractValue([0].into()), ty.clone(), [pair])))
 }
 
 pub fn fence(b: &mut Builder, _size: u32) -> Option<()> {

@@ -9,7 +9,7 @@ use crate::builder::Builder;
 use crate::constants::{self, by_lanes};
 use crate::dialect::Touches;
 use crate::expression::values_of;
-use lockstep_ir::{BinaryOp, CastOp, Constant, Inst, IntPredicate, Op, Type, Value, smallvec};
+use lockstep_ir::{BinaryOp, CastOp, Constant, Inst, IntPredicate, Op, Type, Value};
 
 const CHANNELS: u32 = 32;
 
@@ -109,7 +109,7 @@ fn call(b: &mut Builder, operation: &str, fields: Vec<Type>, args: Vec<Value>) -
 
 fn field(b: &mut Builder, result: &Value, index: u32) -> Value {
     let ty = b.module.member(&b.type_of(result), index.into()).cloned().unwrap_or(Type::BOOL);
-    let inst = Inst::new(Op::ExtractValue(smallvec![index]), ty, [result.clone()]);
+    let inst = Inst::new(Op::ExtractValue([index].into()), ty, [result.clone()]);
     if index == 0 && b.tries(Feature::NearMiss, 10) {
         b.offer(inst.clone());
     }

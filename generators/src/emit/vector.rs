@@ -6,7 +6,7 @@ use crate::builder::{Builder, i32_value};
 use crate::constants::by_lanes;
 use crate::convert::bit_size;
 use lockstep_ir::intrinsics::Intrinsic::{self, *};
-use lockstep_ir::{CastOp, Constant, Inst, Op, Type, Value, smallvec};
+use lockstep_ir::{CastOp, Constant, Inst, Op, Type, Value};
 
 /// One of the function's vector types with these elements.
 fn vector_of(b: &Builder, element: &Type) -> Option<(Type, u32)> {
@@ -206,7 +206,7 @@ pub fn aggregate(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
         let mut built = Value::from(Constant::poison(whole.clone()));
         for (index, size) in b.dice.split::<2>(size).into_iter().enumerate() {
             let member = b.operand(&fields[index], size, 20);
-            built = b.offer(Inst::new(Op::InsertValue(smallvec![index as u32]), whole.clone(), [built, member]));
+            built = b.offer(Inst::new(Op::InsertValue([index as u32].into()), whole.clone(), [built, member]));
         }
         built
     };
@@ -217,5 +217,5 @@ pub fn aggregate(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     } else if b.tries(Feature::Freeze, 50) {
         built = b.offer(Inst::new(Op::Freeze, whole.clone(), [built]));
     }
-    Some(b.offer(Inst::new(Op::ExtractValue(smallvec![wanted]), ty.clone(), [built])))
+    Some(b.offer(Inst::new(Op::ExtractValue([wanted].into()), ty.clone(), [built])))
 }

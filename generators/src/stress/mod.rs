@@ -9,7 +9,6 @@ use crate::emit::{control, place};
 use lockstep_ir::intrinsics::mangle_type;
 use lockstep_ir::{
     Attr, BinaryOp, Constant, Inst, IntPredicate, MemoryAccess, Name, Op, StructType, TargetType, Text, Type, Value,
-    smallvec,
 };
 use std::sync::Arc;
 
@@ -106,8 +105,8 @@ pub fn named_struct(b: &mut Builder, ty: &Type, size: u32) -> Option<Value> {
     let attrs = b.target.function_attrs(&["nounwind", "willreturn"], touches);
     let inst = b.external_call(&format!("llvm.{operation}.{label}"), &Type::Named(name), vec![left, right], attrs);
     let result = b.pin(inst);
-    let [first, last] = [0, count - 1]
-        .map(|index| b.offer(Inst::new(Op::ExtractValue(smallvec![index]), ty.clone(), [result.clone()])));
+    let [first, last] =
+        [0, count - 1].map(|index| b.offer(Inst::new(Op::ExtractValue([index].into()), ty.clone(), [result.clone()])));
     Some(b.combine(first, last))
 }
 

@@ -3,7 +3,7 @@ use crate::{BlockId, Function, SecondaryMap, SmallVec};
 /// The control-flow graph. [`Function::successors`] gives the edges in the other direction.
 #[derive(Clone, Debug, Default)]
 pub struct Cfg {
-    predecessors: SecondaryMap<BlockId, SmallVec<[BlockId; 4]>>,
+    predecessors: SecondaryMap<BlockId, SmallVec<BlockId, 4>>,
     reverse_post_order: Vec<BlockId>,
     positions: SecondaryMap<BlockId, Option<u32>>,
     /// The reachable blocks as the search first met them, each with the position here of the block it came from.

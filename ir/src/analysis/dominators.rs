@@ -13,7 +13,7 @@ struct Node {
     parent: Option<BlockId>,
     /// A farther ancestor and its distance, spaced so that any ancestor is a logarithmic number of steps away.
     skip: Option<(BlockId, u32)>,
-    children: SmallVec<[BlockId; 4]>,
+    children: SmallVec<BlockId, 4>,
     /// The numbers of the subtree's blocks in a pre-order walk; empty if the block is unreachable.
     subtree: Range<u32>,
 }
@@ -101,7 +101,7 @@ fn lengauer_tarjan(cfg: &Cfg) -> Vec<usize> {
         vertices: (0..count).map(|vertex| Vertex { ancestor: None, least: vertex, semi: vertex }).collect(),
         path: Vec::new(),
     };
-    let mut buckets = vec![SmallVec::<[usize; 2]>::new(); count];
+    let mut buckets = vec![SmallVec::<usize, 2>::new(); count];
     let mut dominators = vec![0; count];
     for (vertex, &(block, parent)) in cfg.pre_order.iter().enumerate().skip(1).rev() {
         for predecessor in cfg.predecessors(block).iter().filter_map(|&block| numbers[block]) {

@@ -67,7 +67,7 @@ pub struct SimdFunction<'a> {
     pub cfg: Cfg,
     ops: SecondaryMap<InstId, Option<SimdOp>>,
     points: SecondaryMap<InstId, Option<Point>>,
-    uses: SecondaryMap<InstId, SmallVec<[(InstId, usize); 2]>>,
+    uses: SecondaryMap<InstId, SmallVec<(InstId, usize), 2>>,
 }
 
 /// A block and a position in it.
@@ -76,7 +76,7 @@ type Point = (BlockId, usize);
 impl<'a> SimdFunction<'a> {
     pub fn new(module: &'a Module, function: &'a Function) -> Self {
         let (mut ops, mut points) = (SecondaryMap::new(), SecondaryMap::new());
-        let mut uses = SecondaryMap::<_, SmallVec<_>>::new();
+        let mut uses = SecondaryMap::<_, SmallVec<_, _>>::new();
         let cfg = Cfg::new(function);
         for &block in cfg.reverse_post_order() {
             for (position, &id) in function.blocks[block].insts.iter().enumerate() {

@@ -126,7 +126,7 @@ struct Spread<'a> {
     loops: &'a Loops,
     facts: Uniformity,
     blocks: SecondaryMap<InstId, Option<BlockId>>,
-    heirs: SecondaryMap<InstId, SmallVec<[InstId; 2]>>,
+    heirs: SecondaryMap<InstId, SmallVec<InstId, 2>>,
     /// For each loop, the instructions after it that inherit from a value in it.
     late_heirs: SecondaryMap<LoopId, Vec<InstId>>,
     exits: SecondaryMap<LoopId, Vec<BlockId>>,

@@ -34,7 +34,7 @@ pub(super) enum Slot {
     Unchecked,
 }
 
-type Overloads<'a> = SmallVec<[&'a Type; 4]>;
+type Overloads<'a> = SmallVec<&'a Type, 4>;
 
 impl Signature {
     pub fn is_overloaded(&self) -> bool {

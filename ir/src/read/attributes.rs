@@ -34,7 +34,7 @@ impl Reader<'_> {
 
     /// The attributes of a parameter or result.
     pub(super) fn attrs(&mut self) -> Parsed<Attrs> {
-        let mut attrs = SmallVec::<[Attr; 4]>::new();
+        let mut attrs = SmallVec::<Attr, 4>::new();
         while self.at_attribute() {
             attrs.push(self.attribute()?);
         }
@@ -42,8 +42,8 @@ impl Reader<'_> {
     }
 
     /// The attributes of a function, call or variable. Groups are added when the whole module has been read.
-    pub(super) fn attrs_with_groups(&mut self) -> Parsed<(Attrs, SmallVec<[u32; 2]>)> {
-        let (mut attrs, mut groups) = (SmallVec::<[Attr; 4]>::new(), SmallVec::new());
+    pub(super) fn attrs_with_groups(&mut self) -> Parsed<(Attrs, SmallVec<u32, 2>)> {
+        let (mut attrs, mut groups) = (SmallVec::<Attr, 4>::new(), SmallVec::new());
         loop {
             if let Some(group) = (self.token.kind == Kind::Hash).then(|| self.token.text.parse().ok()).flatten() {
                 self.advance();
@@ -56,7 +56,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn await_groups(&mut self, holder: Holder, groups: SmallVec<[u32; 2]>) {
+    pub(super) fn await_groups(&mut self, holder: Holder, groups: SmallVec<u32, 2>) {
         self.pending.group_uses.extend(groups.into_iter().map(|group| (holder, group)));
     }
 
@@ -77,7 +77,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn share_attrs(&mut self, attrs: SmallVec<[Attr; 4]>) -> Attrs {
+    fn share_attrs(&mut self, attrs: SmallVec<Attr, 4>) -> Attrs {
         if attrs.is_empty() {
             return Attrs::default();
         }

@@ -23,7 +23,7 @@ pub(super) struct Body<'a> {
     insts: Vec<Inst>,
     blocks: Vec<Block>,
     /// The attribute groups of the call just read.
-    pub groups: SmallVec<[u32; 2]>,
+    pub groups: SmallVec<u32, 2>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

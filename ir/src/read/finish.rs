@@ -17,7 +17,7 @@ pub(super) struct Pending {
     pub numbered_blocks: Vec<((usize, u32), BlockId)>,
     pub groups: FxHashMap<u32, Attrs>,
     pub group_uses: Vec<(Holder, u32)>,
-    pub shared_attrs: FxHashMap<SmallVec<[Attr; 4]>, Attrs>,
+    pub shared_attrs: FxHashMap<SmallVec<Attr, 4>, Attrs>,
 }
 
 /// What an attribute group is attached to, by its position in the module.

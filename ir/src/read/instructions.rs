@@ -139,7 +139,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn path(&mut self, path: &mut SmallVec<[u32; 2]>) -> Parsed<()> {
+    fn path(&mut self, path: &mut SmallVec<u32, 2>) -> Parsed<()> {
         while self.eat_operand_comma() {
             path.push(self.number()?);
         }

@@ -129,7 +129,8 @@ fn upgrade_calls(function: &mut Function, upgrades: &FxHashMap<Name, Upgrade>) {
                     match upgrade.change {
                         Change::AddedFlags => {
                             let added = upgrade.new.params.len() - call.arg_attrs.len();
-                            inst.operands.insert_many(call.arg_attrs.len(), vec![Constant::bool(false).into(); added]);
+                            let end = call.arg_attrs.len();
+                            inst.operands.splice(end..end, vec![Constant::bool(false).into(); added]);
                             call.arg_attrs.resize(upgrade.new.params.len(), Attrs::default());
                         }
                         Change::Alignment(pointers) => {

@@ -62,7 +62,7 @@ impl Verifier<'_> {
     fn inst(&mut self, function: &Function, inst: &Inst, places: &Places) -> Check {
         require!(inst.ty == Type::Void || is_value_type(&inst.ty), "a result cannot have type {}", inst.ty);
         self.ty(&inst.ty)?;
-        let mut operands = SmallVec::<[Operand; 8]>::new();
+        let mut operands = SmallVec::<Operand, 8>::new();
         for (position, value) in inst.operands.iter().enumerate() {
             let ty = function.try_type_of(value).ok_or("an operand does not exist")?;
             match value {
@@ -171,8 +171,8 @@ impl Flow<'_> {
     }
 
     fn phi_edges(&self, block: BlockId, phi: &Inst) -> Check {
-        let mut entries: SmallVec<[_; 8]> = phi.blocks.iter().copied().zip(&phi.operands).collect();
-        let mut edges = SmallVec::<[BlockId; 8]>::from_slice(self.cfg.predecessors(block));
+        let mut entries: SmallVec<_, 8> = phi.blocks.iter().copied().zip(&phi.operands).collect();
+        let mut edges = SmallVec::<BlockId, 8>::from(self.cfg.predecessors(block));
         entries.sort_unstable_by_key(|&(from, _)| from);
         edges.sort_unstable();
         require!(entries.iter().map(|(from, _)| from).eq(&edges), "a phi needs one entry for each edge into its block");

@@ -52,8 +52,7 @@ impl Verifier<'_> {
                             ExtractElement | InsertElement | ShuffleVector | ExtractValue(_) | InsertValue(_)
                         );
                 require!(is_pure, "`{}` cannot be a constant expression", expr.op.keyword());
-                let operands: SmallVec<[Operand; 4]> =
-                    expr.operands.iter().map(|part| (part.ty(), Some(part))).collect();
+                let operands: SmallVec<Operand, 4> = expr.operands.iter().map(|part| (part.ty(), Some(part))).collect();
                 return self.operation(&expr.op, ty, &operands).and(operations::flags(&expr.op, expr.flags, ty));
             }
             _ => false,

@@ -2,7 +2,7 @@
 
 use lockstep_ir::analysis::{Cfg, Dominators, Loops};
 use lockstep_ir::{BlockId, EntityRef, Function, Inst, Name, Op, Type};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use std::collections::BTreeSet;
 
 fn graph(successors: impl IntoIterator<Item = Vec<usize>>) -> Function {

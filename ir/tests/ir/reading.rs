@@ -1,6 +1,6 @@
 use crate::{CORE, EXOTIC, MODERN, TYPED, load};
 use lockstep_ir::{Module, Type, read, read_constant};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {

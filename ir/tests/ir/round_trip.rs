@@ -1,6 +1,6 @@
 use crate::{CORE, EXOTIC, MODERN, TYPED, as_llvm_prints, load};
 use lockstep_ir::{Constant, ConstantKind, FloatKind, Type, read_constant};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use std::fmt::Write;
 
 fn assert_lossless(version: &str, text: &str) {

@@ -1,7 +1,7 @@
 use crate::{CORE, llvm, load};
 use lockstep_ir::{BlockId, EntityRef, Flags, Function, InstId, Type, Value, verify_function};
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 
 const INTERCHANGEABLE: [&[&str]; 6] = [
     &["i1", "i8", "i16", "i32", "i64", "half", "bfloat", "float", "ptr"],

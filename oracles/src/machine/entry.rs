@@ -8,7 +8,6 @@ use crate::scene::{Contents, is_uniform_param};
 use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term};
 use crate::{Side, Subject};
 use lockstep_ir::{Constant, Function};
-use smallvec::smallvec;
 
 impl<'a> Machine<'_, 'a> {
     /// `given` holds, for each position, the argument of each lane or one for all. The rest are inputs.
@@ -99,7 +98,7 @@ impl<'a> Machine<'_, 'a> {
                     );
                     let pointer = Scalar { block, ..Scalar::defined(start) };
                     self.stage.assume(self.is_aligned(pointer, align));
-                    return Ok(smallvec![pointer]);
+                    return Ok([pointer].into());
                 }
                 (Kind::Pointer(space), None) if attrs.has("noalias") && element == 0 => {
                     let block = g.int(32, block::parameter(position, lane).into());
@@ -142,7 +141,7 @@ impl<'a> Machine<'_, 'a> {
     fn finish(&mut self, results: Vec<Value>) {
         let g = self.g;
         let nothing: Value = self.run.result_kinds.iter().map(|&kind| self.poison(kind)).collect();
-        let ending = |ending: Ending| smallvec![Scalar::defined(ending.term(g))];
+        let ending = |ending: Ending| [Scalar::defined(ending.term(g))].into();
         let mut ends = Vec::new();
         for lane in self.active_lanes() {
             ends.push(Arrival {

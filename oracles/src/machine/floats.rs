@@ -21,7 +21,7 @@ const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::AFN);
 #[derive(Default)]
 pub(super) struct FloatState {
     /// The factors of the products that may be contracted, by the magnitude that a sum sees.
-    products: FxHashMap<Term, SmallVec<[[Term; 2]; 1]>>,
+    products: FxHashMap<Term, SmallVec<[Term; 2], 1>>,
     /// The magnitudes of other results, which may have folded to the same term.
     plain_results: FxHashSet<Term>,
 }
@@ -33,7 +33,7 @@ struct Flush {
     drops_sign: Term,
 }
 
-type Terms = SmallVec<[Term; 3]>;
+type Terms = SmallVec<Term, 3>;
 
 impl Machine<'_, '_> {
     pub(super) fn format(&self, ty: &Type) -> Lowered<Format> {
@@ -319,7 +319,7 @@ impl Machine<'_, '_> {
         if self.is_replay() {
             return if self.side == Side::Source { g.xor(exact, self.unknown(to.width())) } else { exact };
         }
-        let mut about: SmallVec<[Term; 4]> = operands.iter().map(|&operand| g.numeric(from, operand)).collect();
+        let mut about: SmallVec<Term, 4> = operands.iter().map(|&operand| g.numeric(from, operand)).collect();
         about.sort_unstable();
         about.extend([exact, g.int(32, (flags & REWRITES).bits().into())]);
         let rewritten = self.approximation("rewrite", to, &about);
@@ -341,7 +341,7 @@ impl Machine<'_, '_> {
             .collect();
         donors.sort_unstable();
         donors.dedup();
-        let about: SmallVec<[Term; 4]> = [result].into_iter().chain(donors.iter().copied()).collect();
+        let about: SmallVec<Term, 4> = [result].into_iter().chain(donors.iter().copied()).collect();
         let choice = self.choose(Topic::NanBits, &about, if donors.is_empty() { 1 } else { 2 + donors.len() as u32 });
         let mut nan = g.int(to.width(), to.nan());
         for (position, &donor) in (2..).zip(&donors) {

@@ -7,7 +7,6 @@ use super::{Kind, Lowered, Machine, Scalar, Value};
 use crate::term::{FALSE, TRUE};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{BinaryOp, Flags, Inst};
-use smallvec::smallvec;
 
 /// In a mask of `llvm.is.fpclass`.
 const SIGNALLING_NAN: u64 = 1;
@@ -142,7 +141,7 @@ impl<'a> Machine<'_, 'a> {
             let Some(next) = next else { return self.unsupported(intrinsic.name()) };
             total = next;
         }
-        Ok(smallvec![total.poisoned_if(g, any_poison(g, &elements))])
+        Ok([total.poisoned_if(g, any_poison(g, &elements))].into())
     }
 
     fn assume(&mut self, frame: &Frame<'a>, inst: &'a Inst, condition: Scalar) -> Lowered<()> {

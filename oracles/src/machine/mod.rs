@@ -240,7 +240,7 @@ impl Machine<'_, '_> {
         self.paths.guard(self.threads[lane].path)
     }
 
-    fn active_lanes(&self) -> smallvec::SmallVec<[usize; 4]> {
+    fn active_lanes(&self) -> smallvec::SmallVec<usize, 4> {
         (0..self.threads.len()).filter(|&lane| self.threads[lane].path != Path::NEVER).collect()
     }
 

@@ -3,7 +3,7 @@
 use super::control::Frame;
 use super::{Lowered, Machine, Scalar, Value};
 use lockstep_ir::{self as ir, BinaryOp, ConstantKind, Flags, InstId, Op, Type};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// From this version on, an undefined lane of a shuffle's mask gives poison rather than `undef`.
 const POISON_SHUFFLE_LANES_SINCE: u32 = 17;
@@ -13,7 +13,7 @@ pub(super) struct Operand {
     pub value: Value,
 }
 
-pub(super) type Operands = SmallVec<[Operand; 3]>;
+pub(super) type Operands = SmallVec<Operand, 3>;
 
 impl<'a> Machine<'_, 'a> {
     /// Executes, for the current lane, an instruction that is no call, phi or terminator.
@@ -79,7 +79,7 @@ impl<'a> Machine<'_, 'a> {
                 for (lane, &element) in vector.iter().enumerate().skip(1) {
                     picked = Scalar::select(g, g.equals(index.bits, lane as u64), element, picked);
                 }
-                Ok(smallvec![picked.poisoned_if(g, self.is_outside(index, vector.len()))])
+                Ok([picked.poisoned_if(g, self.is_outside(index, vector.len()))].into())
             }
             Op::InsertElement => {
                 let (vector, element, index) = (&operands[0].value, operands[1].value[0], operands[2].value[0]);
@@ -116,7 +116,7 @@ impl<'a> Machine<'_, 'a> {
         for lane in 0..lanes {
             let scalar =
                 |operand: &Operand| operand.value.get(lane).copied().unwrap_or_else(|| self.redraw(operand.value[0]));
-            let scalars: SmallVec<[Scalar; 3]> = operands.iter().map(scalar).collect();
+            let scalars: SmallVec<Scalar, 3> = operands.iter().map(scalar).collect();
             result.push(apply(self, &scalars)?);
         }
         Ok(result)

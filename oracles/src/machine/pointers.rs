@@ -218,7 +218,7 @@ impl Machine<'_, '_> {
                 // Inside an object nothing wraps, so the sum can stay wide, where equal bases cancel.
                 pointer = pointer.with_bits(g.add(pointer.bits, g.resize_signed(offset, 64)));
                 // The bounds of a place that the source reaches in other steps should be the source's terms too.
-                let mut swept = smallvec::smallvec![Scalar { poison, ..pointer }];
+                let mut swept = [Scalar { poison, ..pointer }].into();
                 self.sweep(&[Kind::Pointer(space)], &mut swept);
                 (pointer.bits, poison) = (swept[0].bits, swept[0].poison);
                 leaves_object = g.or(leaves_object, g.not(self.is_in_bounds(space, pointer)));

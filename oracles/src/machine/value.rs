@@ -24,7 +24,7 @@ pub struct Scalar {
     pub tags: Term,
 }
 
-pub type Value = SmallVec<[Scalar; 2]>;
+pub type Value = SmallVec<Scalar, 2>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -34,7 +34,7 @@ pub enum Kind {
     Pointer(u32),
 }
 
-pub type Kinds = SmallVec<[Kind; 4]>;
+pub type Kinds = SmallVec<Kind, 4>;
 
 impl Scalar {
     pub fn new(bits: Term, poison: Term) -> Self {
@@ -123,6 +123,6 @@ impl Kind {
             }
             other => return Err(format!("type {other}")),
         };
-        Ok(smallvec::smallvec![kind])
+        Ok([kind].into())
     }
 }

@@ -48,7 +48,7 @@ impl Copier<'_> {
         }
         let copy = if self.cut.expands(term, &node) {
             let is_negated_premise = is_premise && node.op == Op::Not;
-            let mut operands = smallvec::SmallVec::<[Term; 3]>::new();
+            let mut operands = smallvec::SmallVec::<Term, 3>::new();
             for &operand in node.operands() {
                 operands.push(self.copy(operand, is_negated_premise));
             }

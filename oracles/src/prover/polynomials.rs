@@ -10,7 +10,7 @@ const MOST_MONOMIALS: usize = 128;
 const HIGHEST_DEGREE: usize = 8;
 
 /// Coefficients by monomial, which is a sorted list of terms, each standing for its unsigned value.
-type Polynomial = BTreeMap<SmallVec<[Term; 2]>, u64>;
+type Polynomial = BTreeMap<SmallVec<Term, 2>, u64>;
 
 /// The difference of two terms, if it is the same on every input.
 pub fn constant_difference(g: &Graph, a: Term, b: Term) -> Option<u64> {
@@ -44,7 +44,7 @@ fn product(a: &Polynomial, b: &Polynomial) -> Option<Polynomial> {
     let mut total = Polynomial::new();
     for ((ours, factor), (theirs, other_factor)) in a.iter().flat_map(|ours| b.iter().map(move |theirs| (ours, theirs)))
     {
-        let mut monomial: SmallVec<[Term; 2]> = ours.iter().chain(theirs).copied().collect();
+        let mut monomial: SmallVec<Term, 2> = ours.iter().chain(theirs).copied().collect();
         monomial.sort_unstable();
         (monomial.len() <= HIGHEST_DEGREE).then_some(())?;
         total = sum(total, &[(monomial, *factor)].into(), *other_factor);
@@ -64,7 +64,7 @@ impl Expander<'_> {
             return known.clone();
         }
         let expanded = self.through_operation(term, bits).filter(|expanded| expanded.len() <= MOST_MONOMIALS);
-        let expanded = expanded.unwrap_or_else(|| [(SmallVec::from_slice(&[term]), 1)].into());
+        let expanded = expanded.unwrap_or_else(|| [(SmallVec::from(&[term]), 1)].into());
         self.known.insert((term, bits), expanded.clone());
         expanded
     }

@@ -128,7 +128,7 @@ fn hiding_heavy_operations_keeps_each_counterexample() {
         let (g, simulation) = (&twins.g, twins.simulate(&mut rng));
         let terms: Vec<Term> = twins.pairs.iter().flat_map(|&(plain, simplified)| [plain, simplified]).collect();
         let samples: Vec<usize> = (0..simulation.samples()).collect();
-        for &sample in samples.choose_multiple(&mut rng, 3) {
+        for &sample in samples.sample(&mut rng, 3) {
             let has_its_value = |&term: &Term| g.eq(term, g.constant(g.width(term), &simulation.value(term, sample)));
             let goal = g.not(g.all(terms.iter().map(has_its_value)));
             let cone = g.cone(&[goal], |_| true);

@@ -3,7 +3,7 @@
 use super::emit::{Emitter, index};
 use super::problem::{Lifted, ill_formed};
 use super::scope::member_type;
-use lockstep_ir::{Constant, ConstantKind, Op, Type, Value, smallvec};
+use lockstep_ir::{Constant, ConstantKind, Op, Type, Value};
 
 /// The component of `OpVectorShuffle` that has no source.
 const NO_SOURCE: u32 = u32::MAX;
@@ -14,7 +14,7 @@ impl Emitter<'_> {
         let member = checked_member(&ty, position)?;
         Ok(match ty {
             Type::Vector(..) => self.op(Op::ExtractElement, member, [composite, &index(position)]),
-            _ => self.op(Op::ExtractValue(smallvec![position]), member, [composite]),
+            _ => self.op(Op::ExtractValue([position].into()), member, [composite]),
         })
     }
 
@@ -35,7 +35,7 @@ impl Emitter<'_> {
         checked_member(&ty, position)?;
         Ok(match ty {
             Type::Vector(..) => self.op(Op::InsertElement, &ty, [composite, &object, &index(position)]),
-            _ => self.op(Op::InsertValue(smallvec![position]), &ty, [composite, &object]),
+            _ => self.op(Op::InsertValue([position].into()), &ty, [composite, &object]),
         })
     }
 

@@ -89,7 +89,7 @@ fn define(support: &mut Module, declaration: &Function, name: Name, pointer_bits
     if out.type_of(&result) != *ty {
         return Err(unsupported(name));
     }
-    out.push(Inst::ret(Some(result).filter(|_| *ty != Type::Void)));
+    out.push(Inst::ret((*ty != Type::Void).then_some(result)));
     Ok(out.function)
 }
 

@@ -303,7 +303,7 @@ impl Graph {
         self.intern(Op::Input(symbol), width, operands)
     }
 
-    fn values(&self, terms: &[Term]) -> Option<smallvec::SmallVec<[Bits; 3]>> {
+    fn values(&self, terms: &[Term]) -> Option<smallvec::SmallVec<Bits, 3>> {
         terms.iter().map(|&term| self.value(term)).collect()
     }
 

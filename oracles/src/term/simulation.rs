@@ -76,7 +76,7 @@ impl Simulation {
             Some(value) if is_wide => self.wide.resize(start + self.samples, value),
             Some(value) => self.words.resize(start + self.samples, value.low_word()),
             None if is_leaf || is_wide || operand_width > 64 => {
-                let mut operands: SmallVec<[Bits; 3]> = node.operands().iter().map(|_| Bits::ZERO).collect();
+                let mut operands: SmallVec<Bits, 3> = node.operands().iter().map(|_| Bits::ZERO).collect();
                 for sample in 0..self.samples {
                     for (value, &operand) in operands.iter_mut().zip(node.operands()) {
                         *value = self.value(operand, sample);

@@ -4,7 +4,7 @@ use super::float::{Format, Rounding};
 use super::{Bits, Graph, Op, Simulation, Term, evaluate, mask};
 use num_bigint::BigInt;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rustc_hash::FxHashMap;
 

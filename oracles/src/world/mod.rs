@@ -30,7 +30,7 @@ const COARSE_WORLDS: u64 = 64;
 pub struct Question {
     pub symbol: Symbol,
     pub width: u32,
-    pub operands: SmallVec<[Bits; 3]>,
+    pub operands: SmallVec<Bits, 3>,
 }
 
 #[derive(Clone)]

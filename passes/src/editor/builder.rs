@@ -3,7 +3,7 @@ use crate::constants::is_literal;
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{
     BigInt, BinaryOp, CastOp, Constant, ConstantKind, Function, FunctionType, Inst, InstId, IntPredicate, Name, Op,
-    Type, Value, smallvec,
+    Type, Value,
 };
 use std::cmp::Ordering;
 
@@ -82,7 +82,7 @@ impl<'e, 'm> Builder<'e, 'm> {
     /// A struct of type `ty` with these fields.
     pub fn structure(&mut self, ty: &Type, fields: impl IntoIterator<Item = Value>) -> Value {
         (0..).zip(fields).fold(Constant::poison(ty.clone()).into(), |whole, (index, field)| {
-            self.add(Inst::new(Op::InsertValue(smallvec![index]), ty.clone(), [whole, field]))
+            self.add(Inst::new(Op::InsertValue([index].into()), ty.clone(), [whole, field]))
         })
     }
 

@@ -91,6 +91,6 @@ mod tests {
             expected.insert(position, InstId::new(number));
         }
         assert_eq!(sequence.iter(block).collect::<Vec<_>>(), expected);
-        assert!(expected.windows(2).all(|pair| sequence.rank(pair[0]) < sequence.rank(pair[1])));
+        assert!(expected.array_windows().all(|&[a, b]| sequence.rank(a) < sequence.rank(b)));
     }
 }

@@ -3,7 +3,7 @@
 use crate::editor::Editor;
 use lockstep_ir::analysis::simdcf::{EM_FIELD, Interfaces, RM_FIELD, extracted, flag_field, is_filler, simd_op};
 use lockstep_ir::lane_ops::SimdOp;
-use lockstep_ir::{Inst, InstId, Op, Type, Value, smallvec};
+use lockstep_ir::{Inst, InstId, Op, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A goto or join with its extracts.
@@ -88,7 +88,7 @@ fn extract(editor: &mut Editor, call: InstId, field: u32) -> InstId {
 
 fn extract_inst(editor: &Editor, whole: Value, field: u32) -> Inst {
     let ty = editor.module.member(&editor.type_of(&whole), field.into()).cloned().expect("the struct has the field");
-    Inst::new(Op::ExtractValue(smallvec![field]), ty, [whole])
+    Inst::new(Op::ExtractValue([field].into()), ty, [whole])
 }
 
 /// Replaces each phi of whole results by phis of fields, and gives any other user of a whole result a new struct.

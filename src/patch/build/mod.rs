@@ -39,7 +39,7 @@ const RUNTIME: &str = include_str!("counters.cpp");
 /// A linked build takes about 160 MB a program, and an object about 4 MB.
 const KEPT_BUILDS: usize = 12;
 const KEPT_OBJECTS: usize = 1000;
-const LONGEST_RUN: Duration = Duration::from_secs(6 * 3600);
+const LONGEST_RUN: Duration = Duration::from_hours(6);
 
 pub struct Builder<'a> {
     installation: &'a Installation,

@@ -11,7 +11,7 @@ use crate::compiler::Pipeline;
 use crate::outcome::{FailureKind, VerdictKind};
 use anyhow::Result;
 use lockstep_ir::{Module, Name, print_function};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use std::time::Instant;
 

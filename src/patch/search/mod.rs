@@ -35,7 +35,7 @@ use examine::{Input, Source};
 use judging::Ration;
 use lockstep_generators::{Config, Feature, Profile, generate_batch, mutate_batch};
 use lockstep_ir::{Module, Name};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use state::{Activity, State};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -55,7 +55,8 @@ impl<'a> Outputs<'a> {
     /// The function on each side, if the difference shows in its own text.
     pub fn own_difference(&self, name: &Name) -> Option<[&'a str; 2]> {
         let [stock, patched] = self.sides.each_ref().map(|side| side.globals.get(name.as_str()).copied());
-        Some([stock?, patched?]).filter(|_| !self.sides[0].agrees_on(&self.sides[1], name.as_str()))
+        let texts = [stock?, patched?];
+        (!self.sides[0].agrees_on(&self.sides[1], name.as_str())).then_some(texts)
     }
 }
 

@@ -3,8 +3,8 @@
 use super::trial::{Builds, GoalId};
 use crate::compiler::Pipeline;
 use lockstep_ir::Module;
-use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::{Rng, RngExt};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -147,8 +147,7 @@ pub fn size(module: &Module) -> usize {
 fn keep(pool: &mut Vec<Arc<Seed>>, capacity: usize, seed: Arc<Seed>, rng: &mut impl Rng) {
     if pool.len() >= capacity {
         // Mutants grow. Dropping the larger of two keeps the seeds small, where each edit is likelier to matter.
-        let dropped =
-            (0..pool.len()).choose_multiple(rng, 2).into_iter().max_by_key(|&index| size(&pool[index].module));
+        let dropped = (0..pool.len()).sample(rng, 2).into_iter().max_by_key(|&index| size(&pool[index].module));
         pool.swap_remove(dropped.unwrap_or(0));
     }
     pool.push(seed);

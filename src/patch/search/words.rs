@@ -30,7 +30,7 @@ fn features_in<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<Feature> {
 pub fn for_each_word(text: &str, visit: &mut impl FnMut(&str)) {
     let mut word = String::new();
     let mut last = b' ';
-    for byte in text.bytes().chain([b' ']) {
+    for byte in text.bytes().chain(*b" ") {
         let continues = byte.is_ascii_alphanumeric()
             && byte.is_ascii_digit() == last.is_ascii_digit()
             && !(byte.is_ascii_uppercase() && last.is_ascii_lowercase());

@@ -74,7 +74,7 @@ pub fn fold_branches(_: &Module, function: &Function, edits: &mut Edits) {
                 });
             }
             let condition = function.insts[id].operands[0].clone();
-            for (yes, no) in terminator.blocks.iter().copied().unique().take(3).tuple_combinations() {
+            for [yes, no] in terminator.blocks.iter().copied().unique().take(3).array_combinations() {
                 let condition = Some(condition.clone()).filter(|value| function.type_of(value) == Type::BOOL);
                 edits.add(move |draft| {
                     let condition = condition.clone().or_else(|| draft.fresh(&Type::BOOL))?;

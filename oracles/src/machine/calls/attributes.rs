@@ -128,8 +128,11 @@ impl Machine<'_, '_> {
             .map(|bound| Ok(self.constant(bound)?[0].bits))
             .collect::<Lowered<Vec<_>>>()?;
         for (scalar, kind) in value.iter_mut().zip(self.kinds(&inst.ty)?) {
-            let ranges =
-                bounds.chunks_exact(2).filter(|range| range.iter().all(|&bound| Kind::Int(g.width(bound)) == kind));
+            let ranges = bounds
+                .as_chunks::<2>()
+                .0
+                .iter()
+                .filter(|range| range.iter().all(|&bound| Kind::Int(g.width(bound)) == kind));
             let is_in_range =
                 ranges.map(|range| self.is_in_range(scalar.bits, range[0], range[1])).reduce(|a, b| g.or(a, b));
             let mut is_broken = g.not(is_in_range.unwrap_or(TRUE));

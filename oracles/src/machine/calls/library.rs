@@ -7,7 +7,6 @@ use crate::machine::{Lowered, Machine, Scalar, Value};
 use crate::term::{Source, Symbol, TRUE};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{Inst, Type};
-use smallvec::smallvec;
 
 /// Those that never set `errno`. Each also has a form for `float`.
 const EXACT_MATH: [(&str, Intrinsic); 9] = [
@@ -63,11 +62,11 @@ impl<'a> Machine<'_, 'a> {
                 let format = self.format(&inst.ty)?;
                 return Ok(known
                     .and_then(|row| self.float_intrinsic(row.1, inst.flags, format, &scalars))
-                    .map(|result| smallvec![result]));
+                    .map(|result| [result].into()));
             }
             _ => return Ok(None),
         };
-        Ok(Some(smallvec![result]))
+        Ok(Some([result].into()))
     }
 
     /// The environment says which sizes can fail. A compiler may make any allocation succeed, by removing it.

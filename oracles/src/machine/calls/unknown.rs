@@ -236,7 +236,7 @@ impl<'a> Machine<'_, 'a> {
         // No witness rests on bytes that the callee may not read.
         let bytes = self.read_bytes(copy, if is_read || !self.is_replay() { size as u32 } else { 0 }, 1);
         bytes.iter().for_each(|&byte| self.capture_indirectly(byte));
-        Ok((smallvec::smallvec![Kind::Int(8); bytes.len()], self.redrawn(bytes)))
+        Ok((std::iter::repeat_n(Kind::Int(8), bytes.len()).collect(), self.redrawn(bytes)))
     }
 
     /// The callee of an indirect call, as one more input.

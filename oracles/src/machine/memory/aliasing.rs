@@ -98,7 +98,7 @@ impl<'a> Machine<'_, 'a> {
             is_write: access.is_write,
         };
         let fields = inst.attachment("tbaa.struct").and_then(|fields| self.module.node(fields));
-        for field in fields.into_iter().flat_map(|fields| fields.operands.chunks_exact(3)) {
+        for field in fields.into_iter().flat_map(|fields| fields.operands.as_chunks::<3>().0) {
             let (offset, size) = (field[0].as_u64().unwrap_or(0), field[1].as_u64().unwrap_or(0));
             let pointer = access.pointer.with_bits(g.add_int(access.pointer.bits, offset));
             self.check_pairs(

@@ -163,7 +163,7 @@ impl Machine<'_, '_> {
         if self.kinds(initializer.ty()).is_err() {
             return Ok(None);
         } else if *initializer.kind() == ConstantKind::Zero && !matches!(initializer.ty(), Type::Ptr(..)) {
-            return Ok(Some(smallvec::smallvec![Scalar::defined(self.g.zero(8)); size as usize]));
+            return Ok(Some(std::iter::repeat_n(Scalar::defined(self.g.zero(8)), size as usize).collect()));
         }
         let value = self.constant(initializer)?;
         // An initializer serves both sides, so its `undef` must belong to neither.

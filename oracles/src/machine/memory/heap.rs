@@ -6,7 +6,6 @@
 use super::{Content, Span, block};
 use crate::machine::{Machine, Scalar};
 use crate::term::{FALSE, TRUE, Term};
-use smallvec::smallvec;
 
 /// All that LLVM assumes of `malloc`'s alignment is left to attributes; this is what C libraries give.
 const HEAP_ALIGNMENT: u64 = 16;
@@ -56,7 +55,7 @@ impl Machine<'_, '_> {
             let Span { block, offset, .. } = self.freed_flag(leaf);
             let (state, mark) = (
                 self.thread().history.memory,
-                Content::Bytes { bytes: smallvec![Scalar::defined(g.int(8, 1))], align: 1 },
+                Content::Bytes { bytes: [Scalar::defined(g.int(8, 1))].into(), align: 1 },
             );
             self.thread().history.memory = self.stage.memory.write(
                 state,

@@ -8,7 +8,6 @@ use crate::machine::{Ending, Kind, Lowered, Machine, Scalar, Value};
 use crate::term::{Behaviour, FALSE, Source, Symbol, TRUE, Term, ZERO_64};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{Atomicity, BinaryOp, Flags, Inst, InstId, MemoryAccess, Op, Ordering, RmwOp, Type};
-use smallvec::smallvec;
 
 /// The place of an event, whose address space a pass may narrow.
 fn place_in_any_space(pointer: Scalar) -> (Kind, Scalar) {
@@ -27,12 +26,13 @@ impl<'a> Machine<'_, 'a> {
             Op::Alloca { allocated, align } => {
                 let align = align.or(self.layout.preferred_align(self.module, allocated)).unwrap_or(1);
                 let size = self.allocation_size(allocated, operands.first())?;
-                Ok(smallvec![self.allocate(
+                Ok([self.allocate(
                     size,
                     align,
                     inst.ty.address_space().unwrap_or(0),
-                    frame.structure.scoped_allocas.contains(&id)
-                )])
+                    frame.structure.scoped_allocas.contains(&id),
+                )]
+                .into())
             }
             Op::Load(access) => self.load(inst, access, &operands[0]),
             Op::Store(access) => {
@@ -73,7 +73,7 @@ impl<'a> Machine<'_, 'a> {
                 old.push(succeeds);
                 Ok((
                     g.or(succeeds.bits, succeeds.poison),
-                    smallvec![operands[2].value[0].poisoned_if(g, succeeds.poison)],
+                    [operands[2].value[0].poisoned_if(g, succeeds.poison)].into(),
                     old,
                 ))
             }),

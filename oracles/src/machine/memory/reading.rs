@@ -70,7 +70,10 @@ impl Memory<'_> {
         let picked = places
             .filter(|place| place.0 != FALSE)
             .reduce(|(_, rest), (applies, bytes)| (TRUE, select_value(g, applies, &bytes, &rest)));
-        picked.map_or_else(|| smallvec::smallvec![Scalar::defined(g.zero(8)); size as usize], |(_, bytes)| bytes)
+        picked.map_or_else(
+            || std::iter::repeat_n(Scalar::defined(g.zero(8)), size as usize).collect(),
+            |(_, bytes)| bytes,
+        )
     }
 
     fn read_version(&self, latest: Version, span: Span) -> Value {
@@ -82,7 +85,7 @@ impl Memory<'_> {
         let mut version = latest;
         let mut bytes = loop {
             if uncovered == 0 {
-                break smallvec::smallvec![Scalar::defined(g.zero(8)); size];
+                break std::iter::repeat_n(Scalar::defined(g.zero(8)), size).collect();
             } else if let Some(known) = self.reads.borrow().get(&(version, span)) {
                 break known.clone();
             }
@@ -134,9 +137,9 @@ impl Memory<'_> {
         match &write.content {
             Content::Undef => indices.map(|index| (index, applies, Scalar::defined(g.undef(8)))).collect(),
             Content::Poison => indices.map(|index| (index, applies, Scalar::new(g.zero(8), TRUE))).collect(),
-            Content::Fill { byte, length } => indices
-                .map(|index| (index, inside(index, *length), self.copied(smallvec::smallvec![*byte])[0]))
-                .collect(),
+            Content::Fill { byte, length } => {
+                indices.map(|index| (index, inside(index, *length), self.copied([*byte].into())[0])).collect()
+            }
             Content::Copy { state, block, offset, length } => {
                 let copied = self
                     .read(*state, Span { block: *block, offset: g.add(*offset, distance), size: span.size, align: 1 });

@@ -10,7 +10,6 @@ use crate::machine::{Kind, Lowered, Machine, Scalar, Value};
 use crate::term::{FALSE, TRUE, Term, ZERO_64};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{ConstantKind, Inst, Type};
-use smallvec::smallvec;
 
 /// A copy or fill of at most this many bytes becomes a plain store.
 const LONGEST_EXPANDED: u64 = 256;
@@ -221,7 +220,7 @@ impl<'a> Machine<'_, 'a> {
         };
         self.write(TRUE, pointer, &if starts { Content::Undef } else { Content::Poison });
         let flag = Scalar { bits: ZERO_64, block: g.int(32, block::liveness(id).into()), ..pointer };
-        let content = Content::Bytes { bytes: smallvec![Scalar::defined(g.int(8, starts.into()))], align: 1 };
+        let content = Content::Bytes { bytes: [Scalar::defined(g.int(8, starts.into()))].into(), align: 1 };
         let state = self.thread().history.memory;
         self.thread().history.memory = self.stage.memory.write(state, TRUE, flag, &content);
         Ok(())

@@ -15,7 +15,6 @@ use crate::scene::Region;
 use crate::term::{Op, Source, Symbol, TRUE, Term};
 use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::lane_ops::{IdKind, LaneCall, LaneOp};
-use smallvec::smallvec;
 
 /// The bytes of a launch's parameters that LLVM takes to be readable, and their alignment.
 const LAUNCH_RECORD: (u64, u64) = (256, 16);
@@ -88,7 +87,7 @@ impl<'a> Machine<'_, 'a> {
         self.run.uses_anchor |= intrinsic == Intrinsic::ConvergenceAnchor;
         let active = self.active_lanes();
         let is_one_group =
-            site.tokens.is_empty() || active.windows(2).all(|pair| site.tokens[pair[0]] == site.tokens[pair[1]]);
+            site.tokens.is_empty() || active.array_windows().all(|&[a, b]| site.tokens[a] == site.tokens[b]);
         self.for_each_lane(site, |machine, _| {
             let token = match (intrinsic, machine.frames.last()) {
                 (Intrinsic::ConvergenceEntry, Some(promises)) => promises.entry_tokens[machine.lane],
@@ -98,7 +97,7 @@ impl<'a> Machine<'_, 'a> {
                     g.ite(is_member, g.add_int(execution, other as u64), later)
                 }),
             };
-            Ok(smallvec![Scalar::defined(token)])
+            Ok([Scalar::defined(token)].into())
         })
     }
 
@@ -121,7 +120,7 @@ impl<'a> Machine<'_, 'a> {
         if !matches!(row.op, LaneOp::Id(_) | LaneOp::Simd(_)) {
             self.run.widest_wave = self.run.widest_wave.min(sizes[sizes.len() - 1]);
         }
-        let number = |bits: Term| smallvec![Scalar::defined(g.resize(bits, kinds[0].width()))];
+        let number = |bits: Term| [Scalar::defined(g.resize(bits, kinds[0].width()))].into();
         self.for_each_lane(site, |machine, args| {
             let group = groups.of(machine.lane);
             if let Some(position) = row.member_mask {
@@ -148,12 +147,13 @@ impl<'a> Machine<'_, 'a> {
                     let (mask, base) = (args[0].value[0], args[1].value[0]);
                     let lower = g.not(g.shift(Op::Shl, g.ones(64), machine.lane_id(sizes)));
                     let count = g.count_ones(g.and(g.resize(mask.bits, 32), g.extract(lower, first_lane, 32)));
-                    Ok(smallvec![Scalar::new(
+                    Ok([Scalar::new(
                         g.add(base.bits, g.resize(count, g.width(base.bits))),
-                        g.or(mask.poison, base.poison)
-                    )])
+                        g.or(mask.poison, base.poison),
+                    )]
+                    .into())
                 }
-                LaneOp::Id(id) => Ok(smallvec![machine.thread_id(row.name, id, kinds[0], args.first())]),
+                LaneOp::Id(id) => Ok([machine.thread_id(row.name, id, kinds[0], args.first())].into()),
                 LaneOp::Simd(op) => machine.simd_control_flow(op, args, &kinds),
             }
         })

@@ -10,7 +10,7 @@ use lockstep_ir::intrinsics::Intrinsic;
 use lockstep_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Module, RmwOp};
 use lockstep_oracles::OracleError;
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use std::sync::LazyLock;
 use strum::VariantArray;

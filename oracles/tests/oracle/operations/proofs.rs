@@ -7,7 +7,7 @@ use crate::support::{assert_none, judge, module};
 use lockstep_ir::{BinaryOp, Flags};
 use lockstep_oracles::{Mismatch, Oracle, Verdict};
 use rand::seq::{IndexedRandom, SliceRandom};
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use std::collections::BTreeMap;
 
@@ -54,7 +54,7 @@ fn pinned_arguments_prove_the_interpreted_result_and_no_other() {
     }
     let mut oracle = Oracle::default();
     let mut faults = Vec::new();
-    let picked = families.values().flat_map(|cases| cases.choose_multiple(&mut rng, PINNED_CASES_OF_A_FAMILY));
+    let picked = families.values().flat_map(|cases| cases.sample(&mut rng, PINNED_CASES_OF_A_FAMILY));
     for &case in picked.collect::<Vec<_>>() {
         let result = case.result.clone().unwrap_or_else(|| vec![None; case.operation.result.count()]);
         let defined: Vec<usize> = (0..result.len()).filter(|&lane| result[lane].is_some()).collect();

@@ -3,8 +3,8 @@
 use lockstep_ir::{Constant, ConstantKind};
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
-use rand::Rng;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
 use rustc_apfloat::{Float, FloatConvert, ieee};
 use std::fmt;
 
@@ -124,7 +124,7 @@ impl Element {
         let any: BigInt = BigInt::from(rng.random::<u128>()) << 64u32 | BigInt::from(rng.random::<u64>());
         let nudge: i32 = rng.random_range(-1..=1);
         let Self::Float(format) = self else {
-            let power = |rng: &mut dyn rand::RngCore| BigInt::one() << rng.random_range(0..width);
+            let power = |rng: &mut dyn Rng| BigInt::one() << rng.random_range(0..width);
             return self.wrap(match rng.random_range(0..8) {
                 0 => BigInt::from(nudge),
                 1 => BigInt::from(self.sign_bit()) + nudge,
