@@ -25,7 +25,7 @@ pub struct Args {
     /// Leave out the source tree's tests
     #[arg(long)]
     no_tree_tests: bool,
-    /// How long to search after the build, earlier runs in the same folder included [default: 30s a patch; up to 60s for a single one]
+    /// How long to search after the build, earlier runs in the same folder included [default: 30s a patch; 15s to 60s for a single one]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time: Option<Duration>,
     /// The start of the search's random choices

@@ -41,6 +41,8 @@ pub const SUMMARY_FILE: &str = "summary.md";
 
 /// How long the search takes by default. A single patch gets twice this, unless it introduces a bug.
 const TIME_PER_PATCH: Duration = Duration::from_secs(30);
+/// When the default search of a single patch ends if it has introduced a bug. Its author has an answer by then.
+const TIME_ONCE_FAILED: Duration = Duration::from_secs(15);
 
 /// More than a campaign's share, since few functions are judged at all.
 const PROVE: u8 = 5;
@@ -172,7 +174,7 @@ fn plan(job: &Job, tree: &Tree, stack: &Stack, installation: &Installation) -> P
         tree_tests,
         whole_test_files: job.tree_tests,
         named_features: patches.map(|patch| search::named_features(stack, patch)).collect(),
-        time_once_failed: job.time.is_none().then(|| TIME_PER_PATCH * stack.patches.len() as u32),
+        time_once_failed: (job.time.is_none() && stack.patches.len() == 1).then_some(TIME_ONCE_FAILED),
         seed: job.seed,
         jobs: job.jobs,
     }
