@@ -76,6 +76,10 @@ pub fn select_value(g: &Graph, condition: Term, then: &Value, otherwise: &Value)
     then.iter().zip(otherwise).map(|(&then, &otherwise)| Scalar::select(g, condition, then, otherwise)).collect()
 }
 
+pub fn zero_bytes(g: &Graph, count: usize) -> Value {
+    std::iter::repeat_n(Scalar::defined(g.zero(8)), count).collect()
+}
+
 pub fn any_poison(g: &Graph, scalars: &[Scalar]) -> Term {
     g.any(scalars.iter().map(|scalar| scalar.poison))
 }

@@ -2,7 +2,7 @@
 
 use crate::Side;
 use crate::machine::addresses::FOREIGN_BYTE;
-use crate::machine::value::any_poison;
+use crate::machine::value::{any_poison, zero_bytes};
 use crate::machine::{Kind, Lowered, Machine, NO_BLOCK, Scalar, Value};
 use crate::term::{FALSE, Op, Source, Symbol};
 use lockstep_ir::{Constant, ConstantKind, Type};
@@ -163,7 +163,7 @@ impl Machine<'_, '_> {
         if self.kinds(initializer.ty()).is_err() {
             return Ok(None);
         } else if *initializer.kind() == ConstantKind::Zero && !matches!(initializer.ty(), Type::Ptr(..)) {
-            return Ok(Some(std::iter::repeat_n(Scalar::defined(self.g.zero(8)), size as usize).collect()));
+            return Ok(Some(zero_bytes(self.g, size as usize)));
         }
         let value = self.constant(initializer)?;
         // An initializer serves both sides, so its `undef` must belong to neither.

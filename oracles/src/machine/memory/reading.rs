@@ -3,7 +3,7 @@
 use super::block::{self, Block};
 use super::{Change, Clobber, Content, Memory, Span, State, Version, Write};
 use crate::machine::addresses::FOREIGN_BYTE;
-use crate::machine::value::select_value;
+use crate::machine::value::{select_value, zero_bytes};
 use crate::machine::{Mode, Scalar, Value};
 use crate::term::{FALSE, Part, Source, Symbol, TRUE, Term, ZERO_64};
 
@@ -70,10 +70,7 @@ impl Memory<'_> {
         let picked = places
             .filter(|place| place.0 != FALSE)
             .reduce(|(_, rest), (applies, bytes)| (TRUE, select_value(g, applies, &bytes, &rest)));
-        picked.map_or_else(
-            || std::iter::repeat_n(Scalar::defined(g.zero(8)), size as usize).collect(),
-            |(_, bytes)| bytes,
-        )
+        picked.map_or_else(|| zero_bytes(g, size as usize), |(_, bytes)| bytes)
     }
 
     fn read_version(&self, latest: Version, span: Span) -> Value {
@@ -85,7 +82,7 @@ impl Memory<'_> {
         let mut version = latest;
         let mut bytes = loop {
             if uncovered == 0 {
-                break std::iter::repeat_n(Scalar::defined(g.zero(8)), size).collect();
+                break zero_bytes(g, size);
             } else if let Some(known) = self.reads.borrow().get(&(version, span)) {
                 break known.clone();
             }
